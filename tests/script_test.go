@@ -14,25 +14,32 @@ import (
 	"tfsecrets/tests/localgcp"
 )
 
-// TestScripts runs the transcripts, which have these commands too:
+func TestScripts(t *testing.T) {
+	t.Parallel()
+	runScripts(t, "testdata/script", func(env *testscript.Env) error {
+		env.Setenv("SOPS_AGE_KEY_FILE", key.Save(env.WorkDir))
+		return nil
+	})
+}
+
+// runScripts runs a folder's transcripts, which have these commands too:
 //
 //	encrypt FORMAT FILE...  encrypts in place, to the key in SOPS_AGE_KEY_FILE
 //	fails STATUS ARG...     runs tfsecrets, and wants that status, a hint and no result
 //	prints JSON ARG...      runs tfsecrets, and wants exactly that result
 //	served ID FILE          wants the secret's latest version to equal the file
-func TestScripts(t *testing.T) {
-	t.Parallel()
+func runScripts(t *testing.T, dir string, setup func(*testscript.Env) error) {
+	t.Helper()
 	type cloudKey struct{}
 	testscript.Run(t, testscript.Params{
-		Dir: "testdata/script",
+		Dir: dir,
 		Setup: func(env *testscript.Env) error {
 			cloud := localgcp.New()
 			server := httptest.NewServer(cloud)
 			env.Defer(server.Close)
 			env.Values[cloudKey{}] = cloud
 			env.Vars = append(append(env.Vars, theLab.Env(env.WorkDir)...), localgcp.Env(server.URL)...)
-			env.Setenv("SOPS_AGE_KEY_FILE", key.Save(env.WorkDir))
-			return nil
+			return setup(env)
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"encrypt": func(ts *testscript.TestScript, _ bool, args []string) {

@@ -18,6 +18,8 @@ type Lab struct {
 	Repo, Dir string
 	// Cluster starts etcd and the Kubernetes API server when first called.
 	Cluster func() (*Cluster, error)
+	// Release unpacks and builds ReleaseCommit when first called, and returns its folder.
+	Release func() (string, error)
 
 	mu      sync.Mutex
 	daemons []*exec.Cmd
@@ -30,7 +32,7 @@ func New() (*Lab, error) {
 		return nil, err
 	}
 	l := &Lab{Repo: filepath.Dir(strings.TrimSpace(string(gomod)))}
-	l.Cluster = sync.OnceValues(l.startCluster)
+	l.Cluster, l.Release = sync.OnceValues(l.startCluster), sync.OnceValues(l.buildRelease)
 	if l.Dir, err = os.MkdirTemp("", "lab"); err != nil {
 		return nil, err
 	}
@@ -54,7 +56,8 @@ func (l *Lab) Close() error {
 // Program is the path of the built tfsecrets.
 func (l *Lab) Program() string { return filepath.Join(l.Dir, "bin", "tfsecrets") }
 
-func (l *Lab) path() string {
+// Path is the search path of the lab's programs.
+func (l *Lab) Path() string {
 	dirs := []string{filepath.Dir(l.Program()), filepath.Join(l.Repo, ".tools", "env", "bin"), os.Getenv("PATH")}
 	return strings.Join(dirs, string(filepath.ListSeparator))
 }
@@ -64,7 +67,7 @@ func (l *Lab) Find(tool string) string {
 	if _, err := os.Stat(filepath.Join(l.Dir, "mirror")); err != nil && (tool == "terraform" || tool == "tofu") {
 		return ""
 	}
-	for _, dir := range filepath.SplitList(l.path()) {
+	for _, dir := range filepath.SplitList(l.Path()) {
 		if path, err := exec.LookPath(filepath.Join(dir, tool)); err == nil {
 			return path
 		}
@@ -109,7 +112,7 @@ const closedPort = "127.0.0.1:1"
 // one place that keeps SDKs and tools from looking for metadata and updates.
 func (l *Lab) Env(home string) []string {
 	return []string{
-		"PATH=" + l.path(),
+		"PATH=" + l.Path(),
 		"HOME=" + home,
 		"TMPDIR=" + home,
 		"TF_CLI_CONFIG_FILE=" + filepath.Join(l.Dir, "terraformrc"),
