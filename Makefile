@@ -32,8 +32,8 @@ lint: tools
 
 # Only whether it compiles, so without the optimiser.
 cross:
-	GOOS=windows GOARCH=amd64 go build -gcflags='all=-N -l -dwarf=false' ./internal/cli
-	GOOS=darwin GOARCH=arm64 go build -gcflags='all=-N -l -dwarf=false' ./internal/cli
+	GOOS=windows GOARCH=amd64 go build -gcflags='all=-N -l -dwarf=false' -o /dev/null .
+	GOOS=darwin GOARCH=arm64 go build -gcflags='all=-N -l -dwarf=false' -o /dev/null .
 
 fuzz:
 	@scripts/fuzz.sh $(FUZZTIME)

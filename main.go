@@ -10,8 +10,9 @@ import (
 	"os/signal"
 	"syscall"
 
+	"github.com/getsops/sops/v3/logging"
+
 	"tfsecrets/internal/cli"
-	_ "tfsecrets/internal/startup" // tunes the garbage collector
 )
 
 func main() {
@@ -25,6 +26,9 @@ func main() {
 		os.Stdin, os.Stdout, os.Stderr = null, null, null
 	}
 	log.SetOutput(io.Discard)
+	for _, logger := range logging.Loggers {
+		logger.SetOutput(io.Discard)
+	}
 
 	os.Exit(cli.Run(ctx, os.Args[1:], streams))
 }

@@ -22,7 +22,7 @@ const (
 var (
 	errNotEncrypted = errors.New("is not encrypted: it was added or changed by hand")
 	errMalformed    = errors.New("is not whole sops ciphertext: it was cut, wrapped or edited by hand")
-	errAltered      = errors.New("does not decrypt: it was edited by hand, renamed, moved, or copied from another file")
+	errUnauthentic  = errors.New("does not decrypt: it was edited by hand, renamed, moved, or copied from another file")
 	errWrongType    = errors.New("does not have the type that it is tagged with: it was edited by hand")
 )
 
@@ -80,13 +80,33 @@ func (c valueCipher) Decrypt(text string, _ []byte, path string) (any, error) {
 	nonce, box := buf[:nonceSize], buf[nonceSize:]
 	plain, err := c.aead.Open(box[:0], nonce, box, []byte(path))
 	if err != nil {
-		return nil, errAltered
+		return nil, errUnauthentic
 	}
 	value, err := typed(kind, plain)
 	if err != nil {
 		return nil, errWrongType
 	}
 	return value, nil
+}
+
+// quietCipher never fails, because sops logs the text of a comment that does
+// not decrypt, and a comment that was added by hand may hold a secret. It hands
+// such text back as a comment, and toNodes refuses one that took a value's place.
+type quietCipher struct{ valueCipher }
+
+func (c quietCipher) Decrypt(text string, _ []byte, path string) (any, error) {
+	if value, err := c.valueCipher.Decrypt(text, nil, path); err == nil {
+		return value, nil
+	}
+	return sops.Comment{Value: text}, nil
+}
+
+var errUndecrypted = errors.New("a value did not decrypt")
+
+// undecrypted reports whether quietCipher gave up on a value.
+func undecrypted(plain, sealed any) bool {
+	comment, ok := plain.(sops.Comment)
+	return ok && sealed == comment.Value
 }
 
 func typed(kind string, plain []byte) (any, error) {

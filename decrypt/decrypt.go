@@ -1,24 +1,14 @@
-// Package decrypt turns sops files into verified, typed documents, and selects
-// from and flattens those. No error from it holds a decrypted value or a key.
 package decrypt
 
 import (
 	"context"
-	"io"
+	"errors"
 
 	"github.com/getsops/sops/v3"
-	"github.com/getsops/sops/v3/logging"
 
 	"tfsecrets/internal/fault"
 	"tfsecrets/internal/sopskeys"
 )
-
-func init() {
-	// sops logs the text of any comment that it finds unencrypted.
-	for _, logger := range logging.Loggers {
-		logger.SetOutput(io.Discard)
-	}
-}
 
 // File is an encrypted file as it was saved.
 type File struct {
@@ -36,7 +26,7 @@ type Identity struct {
 }
 
 // Keyring opens files, loading each identity and cloud client once. It is safe
-// for concurrent use. Clients live as long as the context that first needed them.
+// for concurrent use.
 type Keyring struct{ ring sopskeys.Ring }
 
 // NewKeyring returns a keyring that has loaded nothing yet.
@@ -100,11 +90,14 @@ func Inspect(f File) (doc *Document, err error) {
 // open runs sops's own walk, which decides what is encrypted and computes the MAC.
 func (s *sealedFile) open(cipher valueCipher) (*Document, string, error) {
 	plain := sops.Tree{Metadata: s.Metadata, Branches: mapLeaves(s.Branches, nil)}
-	mac, err := plain.Decrypt(nil, cipher)
+	mac, err := plain.Decrypt(nil, quietCipher{cipher})
 	if err != nil {
 		return nil, "", s.badLeaf(cipher)
 	}
 	roots, err := toNodes(plain.Branches, s.Branches, s.format)
+	if errors.Is(err, errUndecrypted) {
+		return nil, "", s.badLeaf(cipher)
+	}
 	if err != nil {
 		return nil, "", err
 	}

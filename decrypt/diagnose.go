@@ -19,7 +19,7 @@ const restoreHint = "restore the file from version control, and make changes wit
 
 var (
 	errNoMetadata = fault.New("not encrypted with sops: it has no sops metadata").
-			Hint("encrypt it with `sops encrypt --in-place FILE`, or name the encrypted copy")
+			Hint("encrypt it with `sops encrypt --in-place FILE`, or name the encrypted copy").Kind(ErrNotEncrypted)
 	errJoined = fault.New("two sops files were joined into one").
 			Hint("keep them apart and give file a list, which merges them")
 	errNotUTF8 = fault.New("its text is not UTF-8: it was saved in another encoding").
@@ -74,24 +74,19 @@ func (s *sealedFile) macMismatch() error {
 	cause := "its MAC does not match: it was edited or reordered by hand, by a formatter or by a merge"
 	mapLeaves(s.Branches, func(path Path, leaf any) any {
 		if text, ok := leaf.(string); ok && tftext.Altered(text) != "" && !strings.Contains(cause, "Unicode") {
-			cause += ", or a tool changed the Unicode form of " + path.String()
+			cause += ", or a tool changed the Unicode form of " + path.Label()
 		}
 		return leaf
 	})
-	return fault.New("%s", cause).Hint(restoreHint)
+	return fault.New("%s", cause).Hint(restoreHint).Kind(ErrAltered)
 }
 
 // badLeaf finds the value at which sops's walk stopped, since its error names
 // the value and not the path. The walk is run again over the leaves' numbers.
 func (s *sealedFile) badLeaf(cipher valueCipher) error {
-	probe, ordinaryKey := &leafProbe{valueCipher: cipher}, regexp.MustCompile(`^(export )?[\w.-]{1,64}$`)
+	probe := &leafProbe{valueCipher: cipher}
 	numbered := sops.Tree{Metadata: s.Metadata, Branches: mapLeaves(s.Branches, func(path Path, value any) any {
-		name := path.String()
-		// In these formats any pasted line with an = in it, a URL or base64, reads as a key.
-		if (s.format == Dotenv || s.format == INI) && (value == "=" || !ordinaryKey.MatchString(path[len(path)-1])) {
-			name = fmt.Sprintf("entry %d, whose name may be part of a secret,", len(probe.leaves)+1)
-		}
-		probe.leaves = append(probe.leaves, numberedLeaf{name, value})
+		probe.leaves = append(probe.leaves, numberedLeaf{leafLabel(path, value, s.format), value})
 		return probeMark + strconv.Itoa(len(probe.leaves)-1)
 	})}
 	if _, _ = numbered.Decrypt(nil, probe); probe.failure == nil {
@@ -106,8 +101,25 @@ func (s *sealedFile) badLeaf(cipher valueCipher) error {
 const probeMark = "\x00leaf"
 
 type numberedLeaf struct {
-	path  string
+	name  string
 	value any
+}
+
+func (l numberedLeaf) label(i int) string {
+	if strings.Contains(l.name, fault.Hidden) {
+		return fmt.Sprintf("entry %d, whose name may be part of a secret,", i+1)
+	}
+	return l.name
+}
+
+// leafLabel names a leaf of a file that was edited by hand. In dotenv and INI,
+// any pasted line with an equals sign in it reads as a key and a value.
+func leafLabel(path Path, value any, format Format) string {
+	text, isText := value.(string)
+	if isText && (format == Dotenv || format == INI) && fault.Identifier(path[len(path)-1]+"="+text) == fault.Hidden {
+		return fault.Hidden
+	}
+	return path.Label()
 }
 
 type leafProbe struct {
@@ -119,14 +131,14 @@ type leafProbe struct {
 func (p *leafProbe) Decrypt(number string, _ []byte, path string) (any, error) {
 	var i int
 	if _, err := fmt.Sscanf(number, probeMark+"%d", &i); err != nil || i < 0 || i >= len(p.leaves) {
-		return nil, errNotEncrypted // a comment
+		return sops.Comment{}, nil
 	}
 	err := errNotEncrypted
 	if text, ok := p.leaves[i].value.(string); ok {
 		_, err = p.valueCipher.Decrypt(text, nil, path)
 	}
 	if err != nil {
-		p.failure = fault.New("the value at %s %s", p.leaves[i].path, err).Hint(restoreHint)
+		p.failure = fault.New("the value at %s %s", p.leaves[i].label(i), err).Hint(restoreHint).Kind(ErrAltered)
 	}
 	return "", err
 }

@@ -119,7 +119,7 @@ func values(branches sops.TreeBranches) string {
 	return describe(out)
 }
 
-// FuzzYAML holds the padded and lifted load to sops's plain one: the same values from any
+// FuzzYAML holds the padded load to sops's plain one: the same values from any
 // text, and the same comments too from text that sops wrote.
 func FuzzYAML(f *testing.F) {
 	for _, seed := range []string{samples["yaml"].plain, "# a\n\n# b\nk: v # c\n---\n# d\nl: [1]\n# e\n", "%YAML 1.1\n---\na: &x {b: 1}\nc: *x\n"} {
@@ -133,7 +133,7 @@ func FuzzYAML(f *testing.F) {
 			return // load decodes text first, and sops would overflow its stack
 		}
 		want, wantErr := yamlStore().LoadPlainFile(text)
-		if wantErr != nil || checkShape(want) != nil {
+		if wantErr != nil || checkShape(want, YAML) != nil {
 			return
 		}
 		require.NoError(t, err)
@@ -205,7 +205,7 @@ func FuzzINI(f *testing.F) {
 		}
 		want, wantErr := iniStore().LoadPlainFile(text)
 		require.Equal(t, wantErr == nil, err == nil)
-		if err == nil && checkShape(got) == nil {
+		if err == nil && checkShape(got, INI) == nil {
 			sections, _ := joinSections(want[0])
 			require.Equal(t, describe(sops.TreeBranches{sections}), describe(got))
 		}

@@ -26,11 +26,19 @@ func (n *Node) JSON() (string, error) {
 	return string(appendJSON(nil, n)), nil
 }
 
+// JSON has no infinity or NaN, so they pass through gjson as numbers that no
+// document holds, and fromGJSON turns them back.
+const nonFiniteMark = ".0E+099999"
+
+var nonFiniteStandIns = map[string]string{".inf": "1" + nonFiniteMark, "-.inf": "-1" + nonFiniteMark, ".nan": "2" + nonFiniteMark}
+
 func appendJSON(b []byte, n *Node) []byte {
 	switch {
 	case n.Kind == Null:
 		return append(b, "null"...)
-	case n.Kind == String, n.nonFinite():
+	case n.nonFinite():
+		return append(b, nonFiniteStandIns[n.Text]...)
+	case n.Kind == String:
 		return tftext.AppendQuoted(b, n.Text)
 	case n.Kind < String:
 		return append(b, n.Text...)

@@ -78,7 +78,7 @@ func parse(text []byte, format Format) (*sealedFile, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := checkShape(branches); err != nil {
+	if err := checkShape(branches, format); err != nil {
 		return nil, err
 	}
 	if err := mendMetadata(branches, format); err != nil {

@@ -64,5 +64,6 @@ func storedMAC(meta sops.Metadata, cipher valueCipher) (string, error) {
 			return mac, nil
 		}
 	}
-	return "", fault.New("its MAC cannot be read: the sops metadata was edited, or merged from two versions of the file").Hint(restoreHint)
+	return "", fault.New("its MAC cannot be read: the sops metadata was edited, or merged from two versions of the file").
+		Hint(restoreHint).Kind(ErrAltered)
 }

@@ -1,6 +1,7 @@
 package decrypt
 
 import (
+	"cmp"
 	"iter"
 	"slices"
 	"strconv"
@@ -54,6 +55,16 @@ func (n *Node) leaves(path Path, yield func(Path, *Node) bool) bool {
 		}
 	}
 	return true
+}
+
+// Flatten returns the text of each leaf, under the path that selects it. A node
+// that is itself a leaf gives the one key LoneValue.
+func (n *Node) Flatten() map[string]string {
+	flat := make(map[string]string, len(n.Items))
+	for path, leaf := range n.Leaves() {
+		flat[cmp.Or(path.String(), LoneValue)] = leaf.Flat()
+	}
+	return flat
 }
 
 // Flat is a leaf's text in a flat result.

@@ -1,9 +1,12 @@
 package decrypt
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"tfsecrets/internal/fault"
 )
 
 // Path leads to a node by keys and list indexes.
@@ -31,12 +34,21 @@ func (p Path) String() string {
 	return b.String()
 }
 
-// Label names the node in a message.
+// Label names the node in a message. It hides any key that looks like a pasted secret.
 func (p Path) Label() string {
 	if len(p) == 0 {
 		return "the document"
 	}
-	return p.String()
+	if !slices.ContainsFunc(p, func(key string) bool { return fault.Name(key) == fault.Hidden }) {
+		return p.String()
+	}
+	shown := make([]string, len(p))
+	for i, key := range p {
+		if shown[i] = fault.Name(key); shown[i] == key {
+			shown[i] = gjson.Escape(key)
+		}
+	}
+	return strings.Join(shown, ".")
 }
 
 // ParsePath reads a gjson path of only keys and indexes. It reports false for

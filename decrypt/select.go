@@ -38,12 +38,12 @@ func (n *Node) Select(path string) (*Node, error) {
 }
 
 func noMatch(path string, reached Path, at *Node) error {
-	err := fault.New("nothing matches %s", fault.Name(path))
+	err := fault.New("nothing matches %s", fault.Name(path)).Kind(ErrNoMatch)
 	switch at.Kind {
 	case Map:
 		keys := make([]string, len(at.Keys))
 		for i, key := range at.Keys {
-			keys[i] = Path{key}.String()
+			keys[i] = Path{key}.Label()
 		}
 		return err.Hint("%s has the keys: %s", reached.Label(), fault.List(keys))
 	case List:
@@ -73,7 +73,8 @@ func (n *Node) query(path string) (*Node, error) {
 		if cut {
 			before += "(...)"
 		}
-		return nil, fault.New("nothing matches %s", fault.Name(before)).Hint(`check the gjson path; a dot inside a key is written \.`)
+		return nil, fault.New("nothing matches %s", fault.Name(before)).Kind(ErrNoMatch).
+			Hint(`check the gjson path; a dot inside a key is written \.`)
 	}
 	if !utf8.ValidString(doc) && strings.ContainsRune(strings.ToValidUTF8(found.Raw, ""), utf8.RuneError) {
 		return nil, fault.New("a gjson modifier cannot carry a value that is not UTF-8").Hint("select it by keys and indexes alone")
@@ -92,6 +93,8 @@ func fromGJSON(r gjson.Result, depth int) (n *Node, err error) {
 		return &Node{Kind: Null}, nil
 	case r.IsBool():
 		return &Node{Kind: Bool, Text: r.String()}, nil
+	case r.Type == gjson.String && strings.Contains(r.Str, nonFiniteMark):
+		return nil, fault.New("a gjson modifier cannot turn a number that is not finite into text").Hint("select it by keys and indexes alone")
 	case r.Type == gjson.String:
 		return &Node{Kind: String, Text: r.Str}, nil
 	case r.Type == gjson.Number:
@@ -123,6 +126,11 @@ func fromGJSON(r gjson.Result, depth int) (n *Node, err error) {
 
 // exactNumber keeps every digit, and writes out any exponent.
 func exactNumber(text string) (*Node, error) {
+	for yaml, standIn := range nonFiniteStandIns {
+		if text == standIn {
+			return &Node{Kind: Float, Text: yaml}, nil
+		}
+	}
 	if at := strings.IndexAny(text, "eE"); at >= 0 {
 		exponent, err := strconv.Atoi(text[at+1:])
 		if err != nil || exponent > 400 || exponent < -400 {

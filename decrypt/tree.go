@@ -21,35 +21,36 @@ func isComment(v any) bool {
 }
 
 // checkShape refuses deep nesting, repeated keys and keys that are not text.
-func checkShape(branches sops.TreeBranches) error {
+func checkShape(branches sops.TreeBranches, format Format) error {
 	for _, branch := range branches {
-		if err := checkValue(branch, make(Path, 0, 16)); err != nil {
+		if err := checkValue(branch, make(Path, 0, 16), format); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func checkValue(v any, path Path) error {
+func checkValue(v any, path Path, format Format) error {
 	if len(path) > maxDepth {
 		return errTooDeep
 	}
 	switch v := v.(type) {
 	case []any:
 		for i, item := range v {
-			if err := checkValue(item, append(path, strconv.Itoa(i))); err != nil {
+			if err := checkValue(item, append(path, strconv.Itoa(i)), format); err != nil {
 				return err
 			}
 		}
 	case sops.TreeBranch:
-		return checkBranch(v, path)
+		return checkBranch(v, path, format)
 	}
 	return nil
 }
 
-func checkBranch(branch sops.TreeBranch, path Path) error {
+func checkBranch(branch sops.TreeBranch, path Path, format Format) error {
 	seen := make(map[string]struct{}, len(branch))
 	var repeated []string
+	var value any // of the first key that is repeated
 	for _, item := range branch {
 		if isComment(item.Key) {
 			continue
@@ -59,10 +60,12 @@ func checkBranch(branch sops.TreeBranch, path Path) error {
 			return fault.New("a key in %s is not text, which sops cannot have written", path.Label()).Hint(restoreHint)
 		}
 		if _, again := seen[key]; again {
-			repeated = append(repeated, key)
+			if repeated = append(repeated, key); len(repeated) == 1 {
+				value = item.Value
+			}
 		}
 		seen[key] = struct{}{}
-		if err := checkValue(item.Value, append(path, key)); err != nil {
+		if err := checkValue(item.Value, append(path, key), format); err != nil {
 			return err
 		}
 	}
@@ -72,7 +75,7 @@ func checkBranch(branch sops.TreeBranch, path Path) error {
 	case len(path) == 0 && (slices.Contains(repeated, stores.SopsMetadataKey) || slices.Contains(repeated, stores.SopsPrefix+"mac")):
 		return errJoined
 	}
-	return fault.New("duplicate key %s", append(path, repeated[0])).
+	return fault.New("duplicate key %s", leafLabel(append(path, repeated[0]), value, format)).
 		Hint("keep one of them with `sops edit`; if the line was added by hand, restore the file first")
 }
 
@@ -135,6 +138,9 @@ func toNode(plain, sealed any, format Format) (*Node, error) {
 	case []any:
 		return toList(plain, sealed.([]any), format)
 	}
+	if undecrypted(plain, sealed) {
+		return nil, errUndecrypted
+	}
 	n, err := toScalar(plain)
 	if text, ok := sealed.(string); ok && err == nil && plain != sealed {
 		n.Ciphertext = text
@@ -164,7 +170,7 @@ func toMap(plain, sealed sops.TreeBranch, format Format) (*Node, error) {
 func toList(plain, sealed []any, format Format) (*Node, error) {
 	n := &Node{Kind: List, Items: make([]*Node, 0, len(plain))}
 	for i, item := range plain {
-		if isComment(item) {
+		if isComment(item) && !undecrypted(item, sealed[i]) {
 			if text, ok := sealed[i].(string); ok {
 				n.Ciphertext = text
 			}

@@ -2,6 +2,7 @@ package gcpseed
 
 import (
 	"context"
+	"errors"
 	"hash/crc32"
 	"maps"
 	"path"
@@ -14,13 +15,14 @@ import (
 	"google.golang.org/protobuf/types/known/fieldmaskpb"
 
 	"tfsecrets/internal/fault"
+	"tfsecrets/internal/replication"
 )
 
-// secret makes the API's calls for one secret. Of the reads, only access is
+// secretAPI makes the API's calls for one secret. Of the reads, only access is
 // strongly consistent; the others may lag far behind.
-type secret struct {
-	*Client
-	id string
+type secretAPI struct {
+	client *Client
+	id     string
 }
 
 // version is a version's metadata. The zero value is no version.
@@ -35,37 +37,37 @@ func versionOf(v *pb.SecretVersion) version {
 	return version{number, v.GetCreateTime().AsTime(), v.GetState()}
 }
 
-func (s secret) name() string { return "projects/" + s.project + "/secrets/" + s.id }
+func (s secretAPI) name() string { return "projects/" + s.client.project + "/secrets/" + s.id }
 
-func (s secret) versionName(n int64) string {
+func (s secretAPI) versionName(n int64) string {
 	return s.name() + "/versions/" + strconv.FormatInt(n, 10)
 }
 
 // get returns nil for a secret that does not exist.
-func (s secret) get(ctx context.Context) (*pb.Secret, error) {
-	found, err := call(ctx, s.Client, "secrets.get", func(ctx context.Context) (*pb.Secret, error) {
-		return s.api.GetSecret(ctx, &pb.GetSecretRequest{Name: s.name()})
+func (s secretAPI) get(ctx context.Context) (*pb.Secret, error) {
+	found, err := call(ctx, s.client, "secrets.get", func(ctx context.Context) (*pb.Secret, error) {
+		return s.client.api.GetSecret(ctx, &pb.GetSecretRequest{Name: s.name()})
 	})
-	if kindOf(err) == notFound {
+	if errors.Is(err, errNotFound) {
 		return nil, nil
 	}
 	return found, err
 }
 
 // create takes its annotation from a function so that a retry carries a fresh claim.
-func (s secret) create(ctx context.Context, spec *pb.Secret, annotation func() string) (*pb.Secret, error) {
-	body := &pb.Secret{Replication: &pb.Replication{Replication: &pb.Replication_Automatic_{Automatic: &pb.Replication_Automatic{}}}}
+func (s secretAPI) create(ctx context.Context, spec *pb.Secret, annotation func() string) (*pb.Secret, error) {
+	body := &pb.Secret{Replication: replication.New(nil, "")}
 	proto.Merge(body, spec)
-	return call(ctx, s.Client, "secrets.create", func(ctx context.Context) (*pb.Secret, error) {
+	return call(ctx, s.client, "secrets.create", func(ctx context.Context) (*pb.Secret, error) {
 		body.Annotations = withAnnotation(body.GetAnnotations(), annotation())
-		return s.api.CreateSecret(ctx, &pb.CreateSecretRequest{Parent: "projects/" + s.project, SecretId: s.id, Secret: body})
+		return s.client.api.CreateSecret(ctx, &pb.CreateSecretRequest{Parent: "projects/" + s.client.project, SecretId: s.id, Secret: body})
 	})
 }
 
-// annotate fails with a conflict unless the secret is still as seen.
-func (s secret) annotate(ctx context.Context, seen *pb.Secret, annotation func() string) (*pb.Secret, error) {
-	return call(ctx, s.Client, "secrets.update", func(ctx context.Context) (*pb.Secret, error) {
-		return s.api.UpdateSecret(ctx, &pb.UpdateSecretRequest{
+// annotate fails with errConflict unless the secret is still as seen.
+func (s secretAPI) annotate(ctx context.Context, seen *pb.Secret, annotation func() string) (*pb.Secret, error) {
+	return call(ctx, s.client, "secrets.update", func(ctx context.Context) (*pb.Secret, error) {
+		return s.client.api.UpdateSecret(ctx, &pb.UpdateSecretRequest{
 			Secret:     &pb.Secret{Name: s.name(), Etag: seen.GetEtag(), Annotations: withAnnotation(seen.GetAnnotations(), annotation())},
 			UpdateMask: &fieldmaskpb.FieldMask{Paths: []string{"annotations"}},
 		})
@@ -92,12 +94,12 @@ func nextPage[T any](it iterator.Pageable, size int, token string) (p page[T], e
 }
 
 // versions visits the versions, newest first, until visit returns false.
-func (s secret) versions(ctx context.Context, visit func(version) bool) (exists bool, err error) {
+func (s secretAPI) versions(ctx context.Context, visit func(version) bool) (exists bool, err error) {
 	for token := ""; ; {
-		p, err := call(ctx, s.Client, "versions.list", func(ctx context.Context) (page[*pb.SecretVersion], error) {
-			return nextPage[*pb.SecretVersion](s.api.ListSecretVersions(ctx, &pb.ListSecretVersionsRequest{Parent: s.name()}), 25, token)
+		p, err := call(ctx, s.client, "versions.list", func(ctx context.Context) (page[*pb.SecretVersion], error) {
+			return nextPage[*pb.SecretVersion](s.client.api.ListSecretVersions(ctx, &pb.ListSecretVersionsRequest{Parent: s.name()}), 25, token)
 		})
-		if kindOf(err) == notFound {
+		if errors.Is(err, errNotFound) {
 			return false, nil
 		}
 		if err != nil {
@@ -131,10 +133,10 @@ func (c *Client) listIDs(ctx context.Context) (ids []string, err error) {
 	}
 }
 
-// access fails with notFound, denied, or a conflict for a version that is not enabled.
-func (s secret) access(ctx context.Context, n int64) ([]byte, error) {
-	reply, err := call(ctx, s.Client, "versions.access", func(ctx context.Context) (*pb.AccessSecretVersionResponse, error) {
-		return s.api.AccessSecretVersion(ctx, &pb.AccessSecretVersionRequest{Name: s.versionName(n)})
+// access fails with errNotFound, errDenied, or errConflict for a version that is not enabled.
+func (s secretAPI) access(ctx context.Context, n int64) ([]byte, error) {
+	reply, err := call(ctx, s.client, "versions.access", func(ctx context.Context) (*pb.AccessSecretVersionResponse, error) {
+		return s.client.api.AccessSecretVersion(ctx, &pb.AccessSecretVersionRequest{Name: s.versionName(n)})
 	})
 	if err != nil {
 		return nil, err
@@ -147,33 +149,39 @@ func (s secret) access(ctx context.Context, n int64) ([]byte, error) {
 }
 
 // highest returns the true number of the latest version, given one that exists or zero.
-func (s secret) highest(ctx context.Context, known int64) (int64, error) {
+func (s secretAPI) highest(ctx context.Context, known int64) (int64, error) {
 	for ; ; known++ {
-		if _, err := s.access(ctx, known+1); kindOf(err) == notFound {
+		if _, err := s.access(ctx, known+1); errors.Is(err, errNotFound) {
 			return known, nil
-		} else if err != nil && kindOf(err) != conflict {
+		} else if err != nil && !errors.Is(err, errConflict) {
 			return known, err
 		}
 	}
 }
 
 // add is tried once: the API cannot tell a retry from a second version.
-func (s secret) add(ctx context.Context, data []byte) (version, error) {
-	added, err := try(ctx, s.Client, "versions.add", func(ctx context.Context) (*pb.SecretVersion, error) {
-		return s.api.AddSecretVersion(ctx, &pb.AddSecretVersionRequest{
+func (s secretAPI) add(ctx context.Context, data []byte) (version, error) {
+	added, err := try(ctx, s.client, "versions.add", func(ctx context.Context) (*pb.SecretVersion, error) {
+		return s.client.api.AddSecretVersion(ctx, &pb.AddSecretVersionRequest{
 			Parent: s.name(), Payload: &pb.SecretPayload{Data: data, DataCrc32C: new(checksum(data))},
 		})
 	})
 	return versionOf(added), err
 }
 
-func (s secret) disable(ctx context.Context, n int64) error {
-	_, err := call(ctx, s.Client, "versions.disable", func(ctx context.Context) (*pb.SecretVersion, error) {
-		return s.api.DisableSecretVersion(ctx, &pb.DisableSecretVersionRequest{Name: s.versionName(n)})
+func (s secretAPI) disable(ctx context.Context, n int64) error {
+	_, err := call(ctx, s.client, "versions.disable", func(ctx context.Context) (*pb.SecretVersion, error) {
+		return s.client.api.DisableSecretVersion(ctx, &pb.DisableSecretVersionRequest{Name: s.versionName(n)})
 	})
 	return err
 }
 
 func checksum(data []byte) int64 {
 	return int64(crc32.Checksum(data, crc32.MakeTable(crc32.Castagnoli)))
+}
+
+func (s secretAPI) notify(message string) { s.client.notifyOnce("secret " + s.id + message) }
+
+func (s secretAPI) addCommand() string {
+	return "gcloud secrets versions add " + s.id + " --project " + s.client.project + " --data-file=-"
 }

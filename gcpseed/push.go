@@ -41,19 +41,16 @@ func (c *Client) Push(ctx context.Context, values map[string][]byte, opts PushOp
 	if len(problems) > 0 {
 		return nil, errors.Join(problems...)
 	}
-	return each(c, ids, func(s secret) (Outcome, error) {
-		p := &pusher{view: view{secret: s}, PushOptions: opts, value: values[s.id]}
-		for {
-			if outcome, err := p.step(ctx); outcome != again || err != nil {
-				return outcome, err
-			}
-		}
+	return each(c, ids, func(api secretAPI) (Outcome, error) {
+		p := &pusher{api: api, seen: &view{api: api}, opts: opts, value: values[api.id]}
+		return repeat(func() result { return p.step(ctx) })
 	})
 }
 
 type pusher struct {
-	view
-	PushOptions
+	api   secretAPI
+	seen  *view
+	opts  PushOptions
 	value []byte
 
 	unsure    bool  // an add of ours may have been applied
@@ -61,114 +58,113 @@ type pusher struct {
 	retries   backoff
 }
 
-// lookCalm looks until no seeder is at work.
-func (p *pusher) lookCalm(ctx context.Context) error {
-	for p.current = false; ; {
-		if err := p.look(ctx); err != nil || !p.claimIsLive() {
+// lookWhenUnclaimed looks until no seeder is at work.
+func (p *pusher) lookWhenUnclaimed(ctx context.Context) error {
+	for p.seen.metaIsOwnWrite = false; ; {
+		if err := p.seen.look(ctx); err != nil || !p.seen.claimIsLive() {
 			return err
 		}
-		if err := p.wait(ctx); err != nil {
+		if err := p.seen.pause(ctx); err != nil {
 			return err
 		}
 	}
 }
 
-func (p *pusher) step(ctx context.Context) (Outcome, error) {
-	if err := p.lookCalm(ctx); err != nil {
-		return again, err
+func (p *pusher) step(ctx context.Context) result {
+	if err := p.lookWhenUnclaimed(ctx); err != nil {
+		return failed(err)
 	}
-	readable, err := p.probe(ctx)
+	readable, err := p.seen.findTrueLatest(ctx)
 	if err != nil {
-		return again, err
+		return failed(err)
 	}
 	var top []byte
-	if readable && p.latest.number > 0 {
-		if top, err = p.access(ctx, p.latest.number); err != nil && kindOf(err) != conflict && kindOf(err) != denied {
-			return again, err
+	if readable && p.seen.latest.number > 0 {
+		if top, err = p.api.access(ctx, p.seen.latest.number); err != nil && !errors.Is(err, errConflict) && !errors.Is(err, errDenied) {
+			return failed(err)
 		}
 	}
-	appeared := p.unsure && p.latest.number > p.sentAbove
+	appeared := p.unsure && p.seen.latest.number > p.sentAbove
 	switch {
 	case appeared && bytes.Equal(top, p.value):
-		return p.confirm(ctx, p.latest.number)
+		return p.confirm(ctx, p.seen.latest.number)
 	case appeared && !readable:
-		return again, fault.New("the answer to our add was lost, and version %d, which has appeared since, may or may not be ours", p.latest.number).
-			Hint("push again with overwrite, or with secretmanager.versions.access so that it can compare")
+		return failed(fault.New("the answer to our add was lost, and version %d, which has appeared since, may or may not be ours", p.seen.latest.number).
+			Hint("push again with overwrite, or with secretmanager.versions.access so that it can compare"))
 	case bytes.Equal(top, p.value):
-		return Unchanged, nil
-	case !p.Overwrite && !p.fillable(top):
+		return done(Unchanged)
+	case !p.opts.Overwrite && !p.fillable(top):
 		why := map[State]string{
 			Disabled: "its latest version is disabled, so nothing can read it", Destroyed: "its latest version is destroyed, so nothing can read it",
 			Unknown: "its latest version may be a real value or a placeholder", Placeholder: "its placeholder may lie over a real value",
-		}[p.state()]
-		p.notifyOnce("secret " + p.id + " is kept: " + cmp.Or(why, "it has a real value") + "; overwrite adds a version over that")
-		return Kept, nil
-	case p.DryRun:
-		return WouldAdd, nil
-	case p.meta == nil && p.latest.number == 0:
-		meta, err := p.create(ctx, nil, func() string { return "" })
-		if ok, err := p.wrote(ctx, meta, err); !ok {
-			return again, err
+		}[p.seen.state()]
+		p.api.notify(" is kept: " + cmp.Or(why, "it has a real value") + "; overwrite adds a version over that")
+		return done(Kept)
+	case p.opts.DryRun:
+		return done(WouldAdd)
+	case p.seen.meta == nil && p.seen.latest.number == 0:
+		if created, err := p.seen.create(ctx, nil, func() string { return "" }); !created {
+			return lookAgain.unless(err)
 		}
 	}
 
-	p.sentAbove = p.latest.number
-	added, err := p.add(ctx, p.value)
+	p.sentAbove = p.seen.latest.number
+	added, err := p.api.add(ctx, p.value)
 	if err == nil {
 		return p.confirm(ctx, added.number)
 	}
-	p.unsure = kindOf(err) == lost || kindOf(err) == unavailable
-	if kindOf(err) == lost {
+	p.unsure = errors.Is(err, errNoAnswer) || errors.Is(err, errServerError)
+	if errors.Is(err, errNoAnswer) {
 		_ = sleep(ctx, 2*time.Second) // time to land; retry reports a cancellation
 	}
-	return again, p.retry(ctx, &p.retries, err)
+	return lookAgain.unless(p.api.client.awaitRetry(ctx, &p.retries, err))
 }
 
 // fillable reports whether the secret has no real value, served or covered.
 func (p *pusher) fillable(top []byte) bool {
-	recorded := p.record.isPlaceholder(p.latest) && !p.record.Placeholder.Covers
-	return p.latest.number == 0 || recorded || p.latest.number == 1 && slices.Contains(p.sent, digest(top))
+	recorded := p.seen.record.isPlaceholder(p.seen.latest) && !p.seen.record.Placeholder.Covers
+	return p.seen.latest.number == 0 || recorded || p.seen.latest.number == 1 && slices.Contains(p.seen.sent, digest(top))
 }
 
 // confirm checks that our version covered nothing that arrived since we looked.
-func (p *pusher) confirm(ctx context.Context, ours int64) (Outcome, error) {
-	if ours > p.sentAbove+1 && !p.Overwrite {
-		p.conflicts++ // makes look read the record even if the list lags
-		if err := p.lookCalm(ctx); err != nil {
-			return again, err
+func (p *pusher) confirm(ctx context.Context, ours int64) result {
+	if ours > p.sentAbove+1 && !p.opts.Overwrite {
+		p.seen.knownToExist = true
+		if err := p.lookWhenUnclaimed(ctx); err != nil {
+			return failed(err)
 		}
 		for n := ours - 1; n > p.sentAbove; n-- {
-			payload, err := p.access(ctx, n)
-			if n == p.record.Placeholder.Version && !p.record.Placeholder.Covers || slices.Contains(p.sent, digest(payload)) || bytes.Equal(payload, p.value) {
+			payload, err := p.api.access(ctx, n)
+			if n == p.seen.record.Placeholder.Version && !p.seen.record.Placeholder.Covers || slices.Contains(p.seen.sent, digest(payload)) || bytes.Equal(payload, p.value) {
 				continue
 			}
 			if err == nil {
 				if back, err := p.restore(ctx, payload, ours); err == nil && back {
-					return Kept, nil
+					return done(Kept)
 				}
 			}
-			return again, fault.New("version %d got in just before ours, version %d, and is intact but may no longer be the latest", n, ours).
-				Hint("decide which value is right, and add it again with `%s`", p.addCommand())
+			return failed(fault.New("version %d got in just before ours, version %d, and is intact but may no longer be the latest", n, ours).
+				Hint("decide which value is right, and add it again with `%s`", p.api.addCommand()))
 		}
 	}
-	if p.record.Claim.held() && ours == p.sentAbove+1 {
+	if p.seen.record.Claim.held() && ours == p.sentAbove+1 {
 		// The latest version is now known to be real, whatever the lapsed claim added.
-		return Added, p.release(ctx, placeholder{}, false)
+		p.seen.tryEndClaim(ctx, placeholder{})
 	}
-	return Added, nil
+	return done(Added)
 }
 
 // restore puts payload back over our version, unless something newer is there.
 func (p *pusher) restore(ctx context.Context, payload []byte, ours int64) (bool, error) {
-	if top, err := p.highest(ctx, ours); err != nil || top > ours {
+	if top, err := p.api.highest(ctx, ours); err != nil || top > ours {
 		return false, err
 	}
 	for {
-		added, err := p.add(ctx, payload)
-		if kindOf(err) != overQuota {
+		added, err := p.api.add(ctx, payload)
+		if !errors.Is(err, errOverQuota) {
 			return added.number == ours+1, err
 		}
-		if err := p.retry(ctx, &p.retries, err); err != nil {
+		if err := p.api.client.awaitRetry(ctx, &p.retries, err); err != nil {
 			return false, err
 		}
 	}

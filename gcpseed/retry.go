@@ -3,6 +3,7 @@ package gcpseed
 import (
 	"context"
 	"crypto/rand"
+	"errors"
 	"math/big"
 	"time"
 
@@ -43,20 +44,20 @@ func sleep(ctx context.Context, d time.Duration) error {
 	}
 }
 
-// retry waits and returns nil if err may pass, and returns the error to report otherwise.
-func (c *Client) retry(ctx context.Context, b *backoff, err error) error {
+// awaitRetry waits and returns nil if err may pass, and returns the error to report otherwise.
+func (c *Client) awaitRetry(ctx context.Context, b *backoff, err error) error {
 	if b.since.IsZero() {
 		b.since = time.Now()
 	}
 	var deadline time.Time
-	switch kindOf(err) {
-	case unavailable, lost:
+	switch {
+	case errors.Is(err, errServerError), errors.Is(err, errNoAnswer):
 		deadline = b.since.Add(outageWait)
-	case apiDisabled:
+	case errors.Is(err, ErrAPIDisabled):
 		if deadline = b.since.Add(c.EnableWait); c.EnableWait > 0 {
 			c.notifyOnce("the Secret Manager API is not enabled yet in project " + c.project + "; waiting up to " + c.EnableWait.String())
 		}
-	case overQuota:
+	case errors.Is(err, errOverQuota):
 		deadline = time.Unix(0, max(b.since.UnixNano(), c.progress.Load())).Add(quotaWait)
 		if time.Since(b.since) > longPause {
 			c.notifyOnce("waiting for Secret Manager's per-minute quota")
@@ -67,7 +68,7 @@ func (c *Client) retry(ctx context.Context, b *backoff, err error) error {
 	}
 	if b.pause(ctx, longPause) != nil {
 		cause := fault.Of(err)
-		return fault.New("%s; before that, %s", fault.Of(ctx.Err()).Cause, cause.Cause).Hint("%s", cause.Next)
+		return fault.New("%s; before that, %s", fault.Of(ctx.Err()).Cause, cause.Cause).Hint("%s", cause.Next).Kind(ctx.Err())
 	}
 	return nil
 }
@@ -94,7 +95,7 @@ func call[T any](ctx context.Context, c *Client, permission string, request func
 		if err == nil {
 			return reply, nil
 		}
-		if err := c.retry(ctx, &b, err); err != nil {
+		if err := c.awaitRetry(ctx, &b, err); err != nil {
 			return reply, err
 		}
 	}

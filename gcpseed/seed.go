@@ -46,166 +46,166 @@ func (c *Client) Seed(ctx context.Context, secrets map[string]*pb.Secret, opts S
 	if err := opts.Check(); err != nil {
 		return nil, err
 	}
-	return each(c, slices.Sorted(maps.Keys(secrets)), func(one secret) (Outcome, error) {
-		s := &seeder{view: view{secret: one}, spec: secrets[one.id], payload: opts.payload(), owner: rand.Text()[:12]}
+	return each(c, slices.Sorted(maps.Keys(secrets)), func(api secretAPI) (Outcome, error) {
+		s := &seeder{api: api, seen: &view{api: api}, spec: secrets[api.id], payload: opts.payload(), owner: rand.Text()[:12]}
+		step := s.step
 		if opts.DryRun {
-			return s.preview(ctx)
+			step = s.preview
 		}
-		return s.run(ctx)
+		return repeat(func() result {
+			if err := s.seen.look(ctx); err != nil {
+				return failed(err)
+			}
+			return step(ctx)
+		})
 	})
 }
 
-// seeder seeds one secret. The API has no way to add a version only if there
-// is none, so it claims the secret, adds once, and reads from the version's
-// number whether anything got in first.
+// seeder seeds one secret, by the table in the package's documentation.
 type seeder struct {
-	view
+	api     secretAPI
+	seen    *view
 	spec    *pb.Secret
 	payload []byte
 	owner   string
 
-	own       version // our placeholder, once the API has confirmed it
-	attempted bool    // an add of ours was, or may have been, applied
-	inherited bool    // so may that of a seeder whose claim we took over
-	// inFlight is an add that got no answer. Until landsBy it may yet appear,
-	// with a number above sentAbove.
-	inFlight  []byte
-	sentAbove int64
-	landsBy   time.Time
-	retries   backoff
+	own        version // our placeholder, once the API has confirmed it
+	attempted  bool    // an add of ours was, or may have been, applied
+	inherited  bool    // so may that of a seeder whose claim we took over
+	unanswered unansweredAdd
+	retries    backoff
 }
 
-// again is a step's outcome when the secret must be looked at anew.
-const again Outcome = ""
-
-func (s *seeder) preview(ctx context.Context) (Outcome, error) {
-	switch err := s.look(ctx); {
-	case err != nil:
-		return again, err
-	case s.latest.number == 0:
-		return WouldSeed, nil
-	case s.covering():
-		return again, s.coveredError(s.latest.state != pb.SecretVersion_ENABLED)
-	}
-	return s.verdict()
+// unansweredAdd may yet appear, until landsBy, as a version numbered over above.
+type unansweredAdd struct {
+	payload []byte
+	above   int64
+	landsBy time.Time
 }
 
-func (s *seeder) run(ctx context.Context) (Outcome, error) {
-	for {
-		if err := s.look(ctx); err != nil {
-			return again, err
-		}
-		if outcome, err := s.step(ctx); outcome != again || err != nil {
-			return outcome, err
-		}
-	}
-}
+var errUnreadable = fault.New("its %s annotation is in a format that this release does not know", annotationKey).
+	Hint("upgrade tfsecrets; if the annotation was edited by hand, remove it")
 
-func (s *seeder) step(ctx context.Context) (Outcome, error) {
+func (s *seeder) preview(context.Context) result {
 	switch {
-	case s.meta == nil && s.latest.number > 0:
+	case s.seen.latest.number == 0 && s.seen.record.unreadable:
+		return failed(errUnreadable)
+	case s.seen.latest.number == 0:
+		return done(WouldSeed)
+	case s.knownToCover():
+		return failed(s.coveredError(s.seen.latest.state != pb.SecretVersion_ENABLED))
+	}
+	return s.keptIfUsable()
+}
+
+func (s *seeder) step(ctx context.Context) result {
+	seen := s.seen
+	switch {
+	case seen.meta == nil && seen.latest.number > 0:
 		// The secret's own record lags, and without it an unfinished claim would go unseen.
-		_, err := s.wrote(ctx, nil, &failure{conflict, fault.New("it has versions, and yet is not found")})
-		return again, err
-	case s.meta == nil:
-		meta, err := s.create(ctx, s.spec, func() string { return s.claimed().encode(nil) })
-		if ok, err := s.wrote(ctx, meta, err); !ok {
-			return again, err
+		return lookAgain.unless(seen.pauseAfterConflict(ctx, fault.New("it has versions, and yet is not found")))
+	case seen.meta == nil:
+		if created, err := seen.create(ctx, s.spec, func() string { return s.claimed().encode(nil) }); !created {
+			return lookAgain.unless(err)
 		}
 		return s.addClaimed(ctx, s.payload)
-	case s.record.Claim.Owner != s.owner && s.claimIsLive():
-		return again, s.wait(ctx)
-	case time.Now().Before(s.landsBy):
-		return again, s.awaitLanding(ctx)
-	case s.latest.number > 0:
+	case seen.record.Claim.Owner != s.owner && seen.claimIsLive():
+		return lookAgain.unless(seen.pause(ctx))
+	case time.Now().Before(s.unanswered.landsBy):
+		return lookAgain.unless(s.awaitUnanswered(ctx))
+	case seen.latest.number > 0:
 		return s.settle(ctx)
-	case s.record.unreadable:
-		return again, fault.New("its %s annotation is in a format that this release does not know", annotationKey).
-			Hint("upgrade tfsecrets; if the annotation was edited by hand, remove it")
+	case seen.record.unreadable:
+		return failed(errUnreadable)
 	}
-	if _, err := s.probe(ctx); err != nil || s.latest.number > 0 {
-		return again, err
+	if _, err := seen.findTrueLatest(ctx); err != nil || seen.latest.number > 0 {
+		return lookAgain.unless(err)
 	}
 	return s.claimAndAdd(ctx, s.payload)
 }
 
 func (s *seeder) claimed() record {
-	r := s.record
+	r := s.seen.record
 	r.Claim = claim{s.owner, time.Now().Add(claimLife).Unix()}
-	r.Sent, r.Copied = union(slices.Clone(s.sent), []string{digest(s.payload)}), s.copied
+	r.Sent, r.Copied = union(slices.Clone(s.seen.sent), []string{digest(s.payload)}), s.seen.copied
 	return r
 }
 
 func (s *seeder) holdsClaim() bool {
-	c := s.record.Claim
-	return s.current && c.Owner == s.owner && time.Until(c.end()) > callTimeout+2*time.Second && slices.Equal(s.record.Copied, s.copied)
+	r := s.seen.record
+	ours := s.seen.metaIsOwnWrite && r.Claim.Owner == s.owner && slices.Equal(r.Copied, s.seen.copied)
+	return ours && time.Until(r.Claim.end()) > callTimeout+2*time.Second
 }
 
 // claimAndAdd looks once more between the claim and the add, unless that has
 // already outlasted a claim, as it would every time on a slow API.
-func (s *seeder) claimAndAdd(ctx context.Context, payload []byte) (Outcome, error) {
+func (s *seeder) claimAndAdd(ctx context.Context, payload []byte) result {
 	if s.holdsClaim() {
 		return s.addClaimed(ctx, payload)
 	}
-	s.inherited = s.inherited || s.record.Claim.held() && s.record.Claim.Owner != s.owner
-	renewal, looked := s.record.Claim.Owner == s.owner, time.Now()
-	meta, err := s.annotate(ctx, s.meta, func() string { return s.claimed().encode(s.meta) })
-	if ok, err := s.wrote(ctx, meta, err); !ok || !renewal || time.Since(looked) > callTimeout {
-		return again, err
+	before, looked := s.seen.record.Claim, time.Now()
+	s.inherited = s.inherited || before.held() && before.Owner != s.owner
+	claimed, err := s.seen.annotate(ctx, func() string { return s.claimed().encode(s.seen.meta) })
+	if !claimed || before.Owner != s.owner || time.Since(looked) > callTimeout {
+		return lookAgain.unless(err)
 	}
 	return s.addClaimed(ctx, payload)
 }
 
-func (s *seeder) addClaimed(ctx context.Context, payload []byte) (Outcome, error) {
+func (s *seeder) addClaimed(ctx context.Context, payload []byte) result {
 	if !s.holdsClaim() || ctx.Err() != nil {
-		return again, ctx.Err()
+		return lookAgain.unless(ctx.Err())
 	}
 	steady, cancel := outlastInterrupt(ctx)
 	defer cancel()
-	added, err := s.add(steady, payload)
-	if err == nil {
-		s.attempted = true
-		s.learn(added)
-		if bytes.Equal(payload, s.payload) {
-			s.own = added
-		}
-		// Version 1 proves that nothing was covered.
-		if added.number == 1 {
-			return Seeded, reasonFor(ctx, s.release(steady, placeholder{Version: 1, Created: added.created}, true))
-		}
-		outcome, err := s.settle(steady)
-		return outcome, reasonFor(ctx, err)
+	added, err := s.api.add(steady, payload)
+	if err != nil {
+		return s.afterFailedAdd(ctx, payload, err)
 	}
-	s.sentAbove = s.latest.number
-	if ctx.Err() != nil {
-		return again, ctx.Err()
+	s.attempted = true
+	s.seen.noteVersion(added)
+	if bytes.Equal(payload, s.payload) {
+		s.own = added
 	}
-	switch kindOf(err) {
-	case lost:
-		s.attempted, s.inFlight, s.landsBy = true, payload, s.record.Claim.end()
-	case unavailable:
-		// It is over, one way or the other, but lists need a moment to show which.
-		s.attempted, s.inFlight, s.landsBy = true, payload, time.Now().Add(2*time.Second)
+	var r result
+	if added.number == 1 { // which proves that nothing was covered
+		r = done(Seeded).unless(s.seen.endClaim(steady, placeholder{Version: 1, Created: added.created}))
+	} else {
+		r = s.settle(steady)
 	}
-	if err = s.retry(ctx, &s.retries, err); err != nil && !s.attempted && !s.inherited && ctx.Err() == nil {
-		_ = s.release(ctx, placeholder{}, false) // never fails without insist
-	}
-	return again, err
+	return r.unless(reasonFor(ctx, r.err))
 }
 
-// awaitLanding waits until an unanswered add has shown up or no longer can.
-func (s *seeder) awaitLanding(ctx context.Context) error {
-	readable, err := s.probe(ctx)
+func (s *seeder) afterFailedAdd(ctx context.Context, payload []byte, addErr error) result {
+	switch {
+	case ctx.Err() != nil:
+		return failed(ctx.Err())
+	case errors.Is(addErr, errNoAnswer):
+		s.attempted, s.unanswered = true, unansweredAdd{payload, s.seen.latest.number, s.seen.record.Claim.end()}
+	case errors.Is(addErr, errServerError):
+		// It is over, one way or the other, but lists need a moment to show which.
+		s.attempted, s.unanswered = true, unansweredAdd{payload, s.seen.latest.number, time.Now().Add(2 * time.Second)}
+	}
+	err := s.api.client.awaitRetry(ctx, &s.retries, addErr)
+	if err != nil && !s.attempted && !s.inherited && ctx.Err() == nil {
+		s.seen.tryEndClaim(ctx, placeholder{})
+	}
+	return lookAgain.unless(err)
+}
+
+// awaitUnanswered pauses, unless the unanswered add has shown up.
+func (s *seeder) awaitUnanswered(ctx context.Context) error {
+	readable, err := s.seen.findTrueLatest(ctx)
 	if err != nil {
 		return err
 	}
-	if readable && s.latest.number > s.sentAbove {
-		if top, err := s.access(ctx, s.latest.number); err == nil && bytes.Equal(top, s.inFlight) {
-			s.landsBy = time.Time{}
+	if readable && s.seen.latest.number > s.unanswered.above {
+		if top, err := s.api.access(ctx, s.seen.latest.number); err == nil && bytes.Equal(top, s.unanswered.payload) {
+			s.unanswered = unansweredAdd{}
 			return nil
 		}
 	}
-	return s.pace.pause(ctx, 2*time.Second)
+	return s.seen.pace.pause(ctx, 2*time.Second)
 }
 
 // outlastInterrupt gives an add that has begun a moment to be recorded after Ctrl-C.

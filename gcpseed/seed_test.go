@@ -248,3 +248,44 @@ func TestDamagedPayloadIsNotCopied(t *testing.T) {
 		assert.Len(t, cloud.Versions(id), 2)
 	})
 }
+
+func TestADryRunFailsWhereTheRealOneWould(t *testing.T) {
+	inBubble(t, "", func(t *testing.T, cloud *localgcp.Cloud) {
+		cloud.Create(id, map[string]string{"tfsecrets": `{"v":99}`})
+		for _, dryRun := range []bool{true, false} {
+			_, err := connect(t, cloud, localgcp.Owner, nil).Seed(t.Context(), map[string]*pb.Secret{id: nil}, gcpseed.SeedOptions{DryRun: dryRun})
+			require.ErrorContains(t, err, "a format that this release does not know")
+		}
+	})
+}
+
+func TestErrorsKeepTheirKinds(t *testing.T) {
+	calls := map[string]func(context.Context, *gcpseed.Client) error{
+		"seed": func(ctx context.Context, c *gcpseed.Client) error {
+			_, err := seed(ctx, c)
+			return err
+		},
+		"status": func(ctx context.Context, c *gcpseed.Client) error {
+			_, err := c.Status(ctx, []string{"a", "b"})
+			return err
+		},
+		"push": func(ctx context.Context, c *gcpseed.Client) error {
+			_, err := c.Push(ctx, map[string][]byte{id: []byte("x")}, gcpseed.PushOptions{})
+			return err
+		},
+	}
+	for name, call := range calls {
+		inBubble(t, name, func(t *testing.T, cloud *localgcp.Cloud) {
+			cloud.DisableAPI()
+			client := connect(t, cloud, localgcp.Owner, nil)
+			require.ErrorIs(t, call(t.Context(), client), gcpseed.ErrAPIDisabled)
+
+			timed, stop := context.WithTimeout(t.Context(), time.Second)
+			defer stop()
+			require.ErrorIs(t, call(timed, client), context.DeadlineExceeded)
+			cancelled, cancel := context.WithCancel(t.Context())
+			time.AfterFunc(time.Second, cancel)
+			require.ErrorIs(t, call(cancelled, client), context.Canceled)
+		})
+	}
+}

@@ -3,7 +3,6 @@ package gcpseed
 import (
 	"bytes"
 	"context"
-	"slices"
 	"time"
 
 	pb "cloud.google.com/go/secretmanager/apiv1/secretmanagerpb"
@@ -13,78 +12,87 @@ import (
 
 // settle ends the work on a secret that has versions. If one of them may be a
 // placeholder that went in over a real value, it puts that value back on top.
-func (s *seeder) settle(ctx context.Context) (Outcome, error) {
-	untouched := !s.attempted && !s.inherited
-	if untouched && !s.covering() {
-		if s.record.Claim.Owner == s.owner {
-			_ = s.release(ctx, placeholder{}, false) // never fails without insist
-			return s.verdict()
+func (s *seeder) settle(ctx context.Context) result {
+	seen := s.seen
+	if !s.attempted && !s.inherited && !s.knownToCover() {
+		if seen.record.Claim.Owner == s.owner {
+			seen.tryEndClaim(ctx, placeholder{})
+			return s.keptIfUsable()
 		}
-		if !s.record.inDoubt(s.latest) {
-			return s.verdict()
+		if !seen.record.inDoubt(seen.latest) {
+			return s.keptIfUsable()
 		}
 	}
-	readable, err := s.probe(ctx)
+	readable, err := seen.findTrueLatest(ctx)
 	if err != nil {
-		return again, err
+		return failed(err)
 	}
 	if !readable {
-		return s.settleBlind(ctx)
+		return s.settleWithoutReading(ctx)
 	}
 
-	h := history{seeder: s, payloads: map[int64][]byte{}}
-	top := s.latest.number
+	h := history{seen: seen, own: s.own.number, payloads: map[int64][]byte{}}
+	top := seen.latest.number
 	newest, err := h.newestForeign(ctx)
 	switch {
 	case err != nil:
-		return again, err
+		return failed(err)
 	case h.payloads[top] == nil && (newest == 0 || newest == top):
-		return again, s.unusableError("disabled or destroyed")
+		return failed(s.unusableError("disabled or destroyed"))
 	case newest == 0:
-		return s.seededOrKept(), s.release(ctx, placeholder{Version: top, Created: s.latest.created}, s.attempted)
+		return done(s.seededOrKept()).unless(s.endClaim(ctx, placeholder{Version: top, Created: seen.latest.created}))
 	case h.payloads[newest] == nil && h.isPlaceholder(top):
 		// Whoever disabled that value meant nothing to be served.
-		return again, s.withdraw(ctx, s.latest)
+		return failed(s.withdraw(ctx, seen.latest))
 	case h.payloads[newest] == nil, bytes.Equal(h.payloads[newest], h.payloads[top]):
 		if newest < top && s.attempted {
-			s.notifyOnce("secret " + s.id + ": a real value got in just before the placeholder, and was put back on top")
+			s.api.notify(": a real value got in just before the placeholder, and was put back on top")
 		}
-		return Kept, s.release(ctx, placeholder{}, s.attempted)
+		return done(Kept).unless(s.endClaim(ctx, placeholder{}))
 	}
-	s.copied = union(s.copied, []int64{newest})
+	seen.copied = union(seen.copied, []int64{newest})
 	return s.claimAndAdd(ctx, h.payloads[newest])
 }
 
-// settleBlind does what can be done without permission to read payloads.
-func (s *seeder) settleBlind(ctx context.Context) (Outcome, error) {
+func (s *seeder) endClaim(ctx context.Context, p placeholder) error {
+	if s.attempted {
+		return s.seen.endClaim(ctx, p)
+	}
+	s.seen.tryEndClaim(ctx, p)
+	return nil
+}
+
+// settleWithoutReading does what can be done without permission to read payloads.
+func (s *seeder) settleWithoutReading(ctx context.Context) result {
+	latest := s.seen.latest
 	switch {
 	case s.own.number > 1:
-		return again, s.withdraw(ctx, s.own)
-	case s.covering():
-		return again, s.coveredError(s.latest.state != pb.SecretVersion_ENABLED)
-	case s.record.isPlaceholder(s.latest), s.latest.state != pb.SecretVersion_ENABLED:
-		return s.verdict()
-	case s.latest.number == 1:
-		s.notifyOnce("secret " + s.id + ": an interrupted seed leaves it unknown whether version 1 is a placeholder; " +
+		return failed(s.withdraw(ctx, s.own))
+	case s.knownToCover():
+		return failed(s.coveredError(latest.state != pb.SecretVersion_ENABLED))
+	case s.seen.record.isPlaceholder(latest), latest.state != pb.SecretVersion_ENABLED:
+		return s.keptIfUsable()
+	case latest.number == 1:
+		s.api.notify(": an interrupted seed leaves it unknown whether version 1 is a placeholder; " +
 			"a seed that may read payloads settles that, and so does a later version")
-		return s.seededOrKept(), nil
+		return done(s.seededOrKept())
 	}
-	settled := s.record.Claim.end().Add(clockSlack).UTC().Format(time.RFC3339)
-	return again, fault.New("a seed was interrupted, and version %d may be its placeholder, over a real value", s.latest.number).
-		Hint("run seed with secretmanager.versions.access, which puts it right; or add the real value again after %s", settled)
+	settled := s.seen.record.Claim.end().Add(clockSlack).UTC().Format(time.RFC3339)
+	return failed(fault.New("a seed was interrupted, and version %d may be its placeholder, over a real value", latest.number).
+		Hint("run seed with secretmanager.versions.access, which puts it right; or add the real value again after %s", settled))
 }
 
 // withdraw disables our placeholder, so that a service fails to start rather than use it.
 func (s *seeder) withdraw(ctx context.Context, ours version) error {
-	disableErr := s.disable(ctx, ours.number)
+	disableErr := s.api.disable(ctx, ours.number)
 	// If this fails the claim stays, and the next run reports the doubt.
-	_ = s.release(ctx, placeholder{Version: ours.number, Created: ours.created, Covers: true}, true)
-	s.latest = ours
+	_ = s.seen.endClaim(ctx, placeholder{Version: ours.number, Created: ours.created, Covers: true})
+	s.seen.latest = ours
 	return s.coveredError(disableErr == nil)
 }
 
-func (s *seeder) covering() bool {
-	return s.record.Placeholder.Covers && s.record.isPlaceholder(s.latest)
+func (s *seeder) knownToCover() bool {
+	return s.seen.record.Placeholder.Covers && s.seen.record.isPlaceholder(s.seen.latest)
 }
 
 func (s *seeder) seededOrKept() Outcome {
@@ -94,24 +102,25 @@ func (s *seeder) seededOrKept() Outcome {
 	return Kept
 }
 
-func (s *seeder) verdict() (Outcome, error) {
-	switch s.latest.state {
+func (s *seeder) keptIfUsable() result {
+	switch s.seen.latest.state {
 	case pb.SecretVersion_DISABLED:
-		return again, s.unusableError("disabled")
+		return failed(s.unusableError("disabled"))
 	case pb.SecretVersion_DESTROYED:
-		return again, s.unusableError("destroyed")
+		return failed(s.unusableError("destroyed"))
 	}
-	return Kept, nil
+	return done(Kept)
 }
 
 func (s *seeder) unusableError(state string) error {
-	err := fault.New("its latest version, %d, is %s, so nothing can read it; a placeholder would hide that", s.latest.number, state)
+	latest := s.seen.latest
+	err := fault.New("its latest version, %d, is %s, so nothing can read it; a placeholder would hide that", latest.number, state)
 	// In doubt, it may be a placeholder that a seeder disabled just before it was killed.
-	if state == "destroyed" || s.record.inDoubt(s.latest) {
-		return err.Hint("add a value with `%s`", s.addCommand())
+	if state == "destroyed" || s.seen.record.inDoubt(latest) {
+		return err.Hint("add a value with `%s`", s.api.addCommand())
 	}
 	return err.Hint("add a value with `%s`, or run `gcloud secrets versions enable %d --secret %s --project %s`",
-		s.addCommand(), s.latest.number, s.id, s.project)
+		s.api.addCommand(), latest.number, s.api.id, s.api.client.project)
 }
 
 func (s *seeder) coveredError(disabled bool) error {
@@ -120,69 +129,6 @@ func (s *seeder) coveredError(disabled bool) error {
 		state = "has been disabled"
 	}
 	return fault.New("another version got in just before our placeholder, version %d, which %s; the value in version %d is intact",
-		s.latest.number, state, s.latest.number-1).
-		Hint("add the real value again with `%s`, or run seed with secretmanager.versions.access, which puts it back on top", s.addCommand())
-}
-
-func (s secret) addCommand() string {
-	return "gcloud secrets versions add " + s.id + " --project " + s.project + " --data-file=-"
-}
-
-// history reads payloads to tell seeders' versions from everyone else's.
-type history struct {
-	*seeder
-	payloads map[int64][]byte // nil for a version that is not enabled
-}
-
-func (h history) read(ctx context.Context, n int64) ([]byte, error) {
-	if payload, ok := h.payloads[n]; ok {
-		return payload, nil
-	}
-	payload, err := h.access(ctx, n)
-	if err != nil && kindOf(err) != conflict {
-		return nil, err
-	}
-	h.payloads[n] = payload
-	return payload, nil
-}
-
-// isPlaceholder needs version n to have been read.
-func (h history) isPlaceholder(n int64) bool {
-	return n == h.own.number || n == h.record.Placeholder.Version || slices.Contains(h.sent, digest(h.payloads[n]))
-}
-
-// firstCopy returns the version that put source back on top, or zero. Any
-// later one with that payload is a person's choice.
-func (h history) firstCopy(ctx context.Context, source int64) (int64, error) {
-	for n := source; n <= h.latest.number; n++ {
-		payload, err := h.read(ctx, n)
-		if err != nil {
-			return 0, err
-		}
-		if n > source && payload != nil && bytes.Equal(payload, h.payloads[source]) {
-			return n, nil
-		}
-	}
-	return 0, nil
-}
-
-// newestForeign returns the newest version that no seeder added, or zero.
-func (h history) newestForeign(ctx context.Context) (int64, error) {
-	for n := h.latest.number; n > 0; n-- {
-		if _, err := h.read(ctx, n); err != nil {
-			return 0, err
-		}
-		ours := h.isPlaceholder(n)
-		for _, source := range h.copied {
-			first, err := h.firstCopy(ctx, source)
-			if err != nil {
-				return 0, err
-			}
-			ours = ours || n == first
-		}
-		if !ours {
-			return n, nil
-		}
-	}
-	return 0, nil
+		s.seen.latest.number, state, s.seen.latest.number-1).
+		Hint("add the real value again with `%s`, or run seed with secretmanager.versions.access, which puts it back on top", s.api.addCommand())
 }

@@ -38,10 +38,10 @@ func (c *Client) Status(ctx context.Context, ids []string) (map[string]Status, e
 			return nil, err
 		}
 	}
-	return each(c, ids, func(s secret) (status Status, err error) {
-		v := view{secret: s}
+	return each(c, ids, func(s secretAPI) (status Status, err error) {
+		v := view{api: s}
 		exists, err := s.versions(ctx, func(found version) bool {
-			v.learn(found)
+			v.noteVersion(found)
 			if found.state == pb.SecretVersion_ENABLED {
 				status.Version = found.number
 			}
@@ -52,7 +52,7 @@ func (c *Client) Status(ctx context.Context, ids []string) (map[string]Status, e
 		}
 		meta, err := s.get(ctx)
 		if meta != nil {
-			v.see(meta)
+			v.noteSecret(meta)
 		}
 		if status.State = v.state(); status.State.Usable() {
 			status.Version = v.latest.number
@@ -81,12 +81,5 @@ func (v *view) state() State {
 
 // Describe returns the settings of those secrets that exist.
 func (c *Client) Describe(ctx context.Context, ids []string) (map[string]*pb.Secret, error) {
-	if err := CheckIDs(ids...); err != nil || len(ids) == 0 {
-		return nil, err
-	}
-	// One call first, so that a disabled API is one error and keeps its identity.
-	if _, err := (secret{c, ids[0]}).get(ctx); kindOf(err) == apiDisabled {
-		return nil, err
-	}
-	return each(c, ids, func(s secret) (*pb.Secret, error) { return s.get(ctx) })
+	return each(c, ids, func(s secretAPI) (*pb.Secret, error) { return s.get(ctx) })
 }

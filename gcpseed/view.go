@@ -2,6 +2,7 @@ package gcpseed
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -16,44 +17,51 @@ const maxConflicts = 14
 // view is what one run knows of one secret. Reads may go back in time, so it
 // keeps the most that it has learned.
 type view struct {
-	secret
+	api secretAPI
+
 	meta   *pb.Secret // nil while the secret seems absent
-	record record
+	record record     // the annotation in meta
 	latest version
-	sent   []string
+	sent   []string // the record's Sent and Copied, from all the reads so far
 	copied []int64
 
-	current   bool // meta is the reply to our own write
-	conflicts int
-	pace      backoff
-	waitingOn claim
-	waitEnds  time.Time
+	metaIsOwnWrite bool // meta is the reply to our own write, so it does not lag
+	knownToExist   bool // even if a list that lags says otherwise
+	conflicts      int
+	pace           backoff
+
+	watchedClaim claim
+	watchEnds    time.Time
 }
 
 // look reads the versions before the secret: a claim is written before its
 // version is added, so this order cannot show the version without the claim.
 func (v *view) look(ctx context.Context) error {
-	exists, err := v.versions(ctx, func(newest version) bool {
-		v.learn(newest)
+	listed, err := v.api.versions(ctx, func(newest version) bool {
+		v.noteVersion(newest)
 		return false
 	})
-	if err != nil || v.current || !exists && v.conflicts == 0 {
+	if err != nil || v.metaIsOwnWrite || !listed && !v.knownToExist {
 		return err
 	}
-	meta, err := v.get(ctx)
+	return v.readSecret(ctx)
+}
+
+func (v *view) readSecret(ctx context.Context) error {
+	meta, err := v.api.get(ctx)
 	if meta != nil {
-		v.see(meta)
+		v.noteSecret(meta)
 	}
 	return err
 }
 
-func (v *view) learn(found version) {
+func (v *view) noteVersion(found version) {
 	if found.number >= v.latest.number {
 		v.latest = found
 	}
 }
 
-func (v *view) see(meta *pb.Secret) {
+func (v *view) noteSecret(meta *pb.Secret) {
 	v.meta, v.record = meta, recordOf(meta)
 	v.latest = v.record.atLeast(v.latest)
 	v.sent, v.copied = union(v.sent, v.record.Sent), union(v.copied, v.record.Copied)
@@ -68,13 +76,14 @@ func union[T comparable](a, b []T) []T {
 	return a
 }
 
-// probe finds the true latest version, and reports whether payloads may be read.
-func (v *view) probe(ctx context.Context) (readable bool, err error) {
-	top, err := v.highest(ctx, v.latest.number)
+// findTrueLatest gets past a list that lags by asking for payloads by number.
+// It learns nothing, and reports false, if we may not read them.
+func (v *view) findTrueLatest(ctx context.Context) (readable bool, err error) {
+	top, err := v.api.highest(ctx, v.latest.number)
 	if top > v.latest.number {
 		v.latest = version{number: top, state: pb.SecretVersion_ENABLED}
 	}
-	if kindOf(err) == denied {
+	if errors.Is(err, errDenied) {
 		return false, nil
 	}
 	return err == nil, err
@@ -83,62 +92,90 @@ func (v *view) probe(ctx context.Context) (readable bool, err error) {
 // claimIsLive also goes by our own watch, so a claim from a fast clock cannot block for long.
 func (v *view) claimIsLive() bool {
 	c := v.record.Claim
-	if c != v.waitingOn {
-		v.waitingOn, v.waitEnds = c, time.Now().Add(claimLife)
+	if c != v.watchedClaim {
+		v.watchedClaim, v.watchEnds = c, time.Now().Add(claimLife)
 	}
-	return c.held() && time.Now().Before(c.end()) && time.Now().Before(v.waitEnds)
+	return c.held() && time.Now().Before(c.end()) && time.Now().Before(v.watchEnds)
 }
 
-func (v *view) wait(ctx context.Context) error {
-	v.current = false
+// pause waits before the next look.
+func (v *view) pause(ctx context.Context) error {
+	v.metaIsOwnWrite = false
 	return v.pace.pause(ctx, 2*time.Second)
 }
 
-// wrote takes the reply to a write. After a conflict it waits, and ok is false.
-func (v *view) wrote(ctx context.Context, meta *pb.Secret, err error) (ok bool, _ error) {
-	if v.current = err == nil; err == nil {
-		v.see(meta)
-		return true, nil
-	}
-	if kindOf(err) != conflict {
-		return false, err
-	}
-	if v.conflicts++; v.conflicts > maxConflicts {
-		return false, fault.New("%s, again and again: reads are lagging behind, or the secret's settings are refused", fault.Of(err).Cause).
-			Hint("run again in a few minutes; if it persists, %s", fault.Of(err).Next)
-	}
-	return false, v.pace.pause(ctx, longPause)
+// create and annotate report false, after a pause, when another writer was first.
+func (v *view) create(ctx context.Context, spec *pb.Secret, annotation func() string) (applied bool, err error) {
+	meta, err := v.api.create(ctx, spec, annotation)
+	return v.noteWrite(ctx, meta, err)
 }
 
-// release records a placeholder, if any, and ends the claim that was settled.
-// A claim that someone has made since then stays. With insist it outlasts conflicts.
-func (v *view) release(ctx context.Context, p placeholder, insist bool) error {
-	settled := v.record.Claim
-	for {
-		r := v.record
-		if p.Version >= r.Placeholder.Version {
-			r.Placeholder = p
-		}
-		if r.Claim == settled {
-			r.Claim = claim{}
-		}
-		if r.Sent, r.Copied = v.sent, v.copied; !r.Claim.held() && !p.Covers {
-			r.Sent, r.Copied = nil, nil
-		}
-		if r.unreadable || v.current && r.encode(v.meta) == v.meta.GetAnnotations()[annotationKey] {
+func (v *view) annotate(ctx context.Context, annotation func() string) (applied bool, err error) {
+	meta, err := v.api.annotate(ctx, v.meta, annotation)
+	return v.noteWrite(ctx, meta, err)
+}
+
+func (v *view) noteWrite(ctx context.Context, meta *pb.Secret, writeErr error) (applied bool, err error) {
+	v.metaIsOwnWrite = writeErr == nil
+	switch {
+	case writeErr == nil:
+		v.noteSecret(meta)
+		return true, nil
+	case errors.Is(writeErr, errConflict):
+		return false, v.pauseAfterConflict(ctx, fault.Of(writeErr))
+	}
+	return false, writeErr
+}
+
+func (v *view) pauseAfterConflict(ctx context.Context, conflict *fault.Error) error {
+	v.metaIsOwnWrite, v.knownToExist = false, true
+	if v.conflicts++; v.conflicts > maxConflicts {
+		return fault.New("%s, again and again: reads are lagging behind, or the secret's settings are refused", conflict.Cause).
+			Hint("run again in a few minutes; if it persists, %s", conflict.Next)
+	}
+	return v.pace.pause(ctx, longPause)
+}
+
+// endClaim records a placeholder, if any, and ends the claim that the view
+// shows. It outlasts conflicts, and leaves a claim that someone has made since.
+func (v *view) endClaim(ctx context.Context, p placeholder) error {
+	for ended := v.record.Claim; ; {
+		annotation, changed := v.withoutClaim(ended, p)
+		if !changed {
 			return nil
 		}
-		meta, err := v.annotate(ctx, v.meta, func() string { return r.encode(v.meta) })
-		if err != nil && !insist {
-			return nil // the claim stays, which errs on the side of doubt
-		}
-		if ok, err := v.wrote(ctx, meta, err); ok || err != nil {
+		if applied, err := v.annotate(ctx, func() string { return annotation }); applied || err != nil {
 			return err
 		}
-		if meta, err = v.get(ctx); err != nil {
+		if err := v.readSecret(ctx); err != nil {
 			return err
-		} else if meta != nil {
-			v.see(meta)
 		}
 	}
+}
+
+// tryEndClaim is endClaim for a run that added nothing. If its one attempt
+// fails the claim stays, which errs on the side of doubt.
+func (v *view) tryEndClaim(ctx context.Context, p placeholder) {
+	if annotation, changed := v.withoutClaim(v.record.Claim, p); changed {
+		if meta, err := v.api.annotate(ctx, v.meta, func() string { return annotation }); err == nil {
+			v.metaIsOwnWrite = true
+			v.noteSecret(meta)
+		}
+	}
+}
+
+func (v *view) withoutClaim(ended claim, p placeholder) (annotation string, changed bool) {
+	r := v.record
+	if p.Version >= r.Placeholder.Version {
+		r.Placeholder = p
+	}
+	if r.Claim == ended {
+		r.Claim = claim{}
+	}
+	if r.Sent, r.Copied = v.sent, v.copied; !r.Claim.held() && !p.Covers {
+		r.Sent, r.Copied = nil, nil
+	}
+	annotation = r.encode(v.meta)
+	stored := v.metaIsOwnWrite && annotation == v.meta.GetAnnotations()[annotationKey]
+	return annotation, !r.unreadable && !stored
 }

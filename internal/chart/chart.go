@@ -51,10 +51,10 @@ func Open(ctx context.Context, ref Reference) (*Chart, error) {
 		location = strings.TrimRight(ref.Repository, "/") + "/" + ref.Chart
 	}
 	c, err := open(ctx, location, strings.TrimSpace(ref.Version))
-	if strings.Count(location, "@") > strings.Count(location, "@sha256:") && strings.Contains(location, "://") {
-		location = "<an address with a login in it>"
+	if err != nil && errors.Is(ctx.Err(), context.Canceled) {
+		err = ctx.Err()
 	}
-	return c, fault.In("chart "+fault.Name(location), err)
+	return c, fault.In("chart "+fault.Address(location), err)
 }
 
 func open(ctx context.Context, location, version string) (*Chart, error) {

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"os"
 	"runtime/debug"
-	"slices"
 	"strings"
 	"time"
 
@@ -64,36 +63,27 @@ func Run(ctx context.Context, args []string, streams Streams) int {
 		err = fault.Usage("completion takes one shell's name").Hint("run `tfsecrets completion bash`, or zsh or fish")
 	}
 	con.report(err)
-	if errors.Is(err, errMissingOption) {
+	if errors.Is(err, query.ErrMissing) {
 		con.write("\n" + ran.UsageString())
 	}
 	switch {
 	case errors.Is(err, errGate):
 		return exitGate
-	case slices.ContainsFunc(fault.All(err), func(e *fault.Error) bool { return e.Usage }):
+	case errors.Is(err, fault.ErrUsage):
 		return exitUsage
 	}
 	return exitFailed
 }
 
-// marked lets Run recognise an error without changing what is printed.
-type marked struct {
-	text *fault.Error
-	mark error
-}
+// errGate matches the error for a require option that is not met.
+var errGate = errors.New("gate not met")
 
-func (m marked) Error() string        { return m.text.Error() }
-func (m marked) Unwrap() error        { return m.text }
-func (m marked) Is(target error) bool { return target == m.mark }
-
-var (
-	errGate          = errors.New("gate not met")
-	errMissingOption = errors.New("required option missing")
-)
-
-// missing is a usage error after which the command's usage is shown.
-func missing(what, hint string) error {
-	return marked{fault.Usage("%s is required", what).Hint("%s", hint), errMissingOption}
+// printed is a command's output, which is empty after a failure.
+func printed(result query.Result, err error) ([]byte, error) {
+	if err != nil {
+		return nil, err
+	}
+	return result.JSON(), nil
 }
 
 func rootCommand(con *console) *cobra.Command {
@@ -121,7 +111,7 @@ strings. Exit status: 0 done, 1 failed, 2 usage, 3 a gate is not met.`,
 		if len(args) > 0 {
 			return query.Unknown("command", args[0], append(names, "completion", "help"))
 		}
-		return missing("a command", `in Terraform, name it too: program = ["tfsecrets", "decrypt"]`)
+		return query.Missing("a command", `in Terraform, name it too: program = ["tfsecrets", "decrypt"]`)
 	}
 	root.SetOut(con.Out)
 	root.SetErr(con.Err)
@@ -147,7 +137,8 @@ func (c *command) cobra(con *console) *cobra.Command {
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) > 0 {
 				// An argument may be a value, so it is not repeated.
-				return missing("a flag before each argument", "name a file with --file, a secret with --secret, and set a switch as --dry-run=false")
+				return fault.Usage("unexpected argument").Kind(query.ErrMissing).
+					Hint("name a file with --file, a secret with --secret, and set a switch as --dry-run=false")
 			}
 			return c.execute(cmd.Context(), con, flags)
 		},

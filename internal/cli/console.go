@@ -15,6 +15,7 @@ import (
 
 	"tfsecrets/internal/fault"
 	"tfsecrets/internal/input"
+	"tfsecrets/internal/query"
 )
 
 // maxErrors keeps one mistake that is repeated all over a file from flooding a log.
@@ -121,7 +122,7 @@ func (c *console) data(limit int) ([]byte, error) {
 		return nil, fault.Usage("standard input cannot be both the query and the data").Hint("give the options as flags, or in %s", queryVariable)
 	}
 	if isTerminal(c.In) {
-		return nil, missing("data on standard input", "pipe it in; a terminal is never read, since it would show what is typed")
+		return nil, query.Missing("data on standard input", "pipe it in; a terminal is never read, since it would show what is typed")
 	}
 	data, err := input.Stream(c.In, limit)
 	return data, fault.In("standard input", err)

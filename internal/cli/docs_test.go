@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"tfsecrets/internal/query"
+	"tfsecrets/internal/source"
 )
 
 var update = flag.Bool("update", false, "rewrite the generated parts of the docs")
@@ -80,7 +81,7 @@ func code(s string) string {
 
 func TestDocsListTheOptions(t *testing.T) {
 	const page = "../../docs/commands.md"
-	shared := (&source{}).options()
+	shared := sourceOptions(&source.Source{})
 	requireGenerated(t, page, "options: source", optionTable(shared))
 	for _, c := range commands() {
 		own, intro := c.options, ""

@@ -15,6 +15,8 @@ const (
 	queryVariable = "TFSECRETS_QUERY"
 	// Terraform sets this for providers, and what they start inherits it.
 	providerVariable = "TF_PLUGIN_MAGIC_COOKIE"
+	// leastCleanup lets any command stop its helper programs and say what it was waiting for.
+	leastCleanup = 2 * time.Second
 )
 
 func (c *command) execute(ctx context.Context, con *console, flags map[string][]string) error {
@@ -24,7 +26,7 @@ func (c *command) execute(ctx context.Context, con *console, flags map[string][]
 	}
 	ctx, cancel := context.WithDeadline(ctx, start.Add(c.timeout))
 	defer cancel()
-	out, err := bounded(ctx, max(c.cleanup, time.Second/2), func() ([]byte, error) { return c.run(ctx, con) })
+	out, err := bounded(ctx, max(c.cleanup, leastCleanup), func() ([]byte, error) { return c.run(ctx, con) })
 	if out == nil {
 		return err
 	}

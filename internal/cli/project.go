@@ -49,7 +49,7 @@ func splitCommas(list []string) []string {
 
 func (p *project) connect(ctx context.Context, con *console, id string) (*gcpseed.Client, error) {
 	if id = cmp.Or(id, gcpauth.Project()); id == "" {
-		return nil, missing("project", "give --project, or set GOOGLE_PROJECT")
+		return nil, query.Missing("project", "give --project, or set GOOGLE_PROJECT")
 	}
 	if p.credentials == nil {
 		var err error

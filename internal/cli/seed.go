@@ -3,14 +3,13 @@ package cli
 import (
 	"context"
 	"slices"
-	"strings"
 	"time"
 
 	pb "cloud.google.com/go/secretmanager/apiv1/secretmanagerpb"
 
 	"tfsecrets/gcpseed"
-	"tfsecrets/internal/fault"
 	"tfsecrets/internal/query"
+	"tfsecrets/internal/replication"
 )
 
 type seedCall struct {
@@ -26,8 +25,10 @@ func seedCommand() *command {
 	return &command{
 		name:    "seed",
 		summary: "Give a random placeholder to each secret that has never had a version",
-		about: `Missing secrets are created. It is safe to rerun, to run in parallel and to kill:
-a real value is never left under a placeholder without an error that says so.`,
+		about: `Missing secrets are created. It is safe to rerun, to run in parallel and to kill: a
+real value is never disabled or destroyed. If one arrives just before the placeholder,
+seed puts it back on top or fails. When a kill or a lost reply hides that race, the
+next seed does so instead, and status says unknown until then.`,
 		example: `  tfsecrets seed --project my-project --secret db-password,api-key
   {"api-key":"seeded","db-password":"kept"}`,
 		options: slices.Concat(c.options(), []query.Option{
@@ -58,9 +59,9 @@ func (c *seedCall) run(ctx context.Context, con *console) ([]byte, error) {
 		return nil, err
 	}
 	if len(ids) == 0 {
-		return nil, missing("secret", "name the secrets, as in --secret db-password,api-key")
+		return nil, query.Missing("secret", "name the secrets, as in --secret db-password,api-key")
 	}
-	replication, err := c.replication()
+	places, err := replication.Match(splitCommas(c.replicas), splitCommas(c.kmsKeys))
 	if err != nil {
 		return nil, err
 	}
@@ -69,7 +70,7 @@ func (c *seedCall) run(ctx context.Context, con *console) ([]byte, error) {
 	}
 	specs := map[string]*pb.Secret{}
 	for _, id := range ids {
-		specs[id] = &pb.Secret{Replication: replication, Labels: c.labels}
+		specs[id] = &pb.Secret{Replication: places, Labels: c.labels}
 	}
 	client, err := c.connect(ctx, con, c.id)
 	if err != nil {
@@ -78,32 +79,4 @@ func (c *seedCall) run(ctx context.Context, con *console) ([]byte, error) {
 	defer client.Close()
 	done, err := client.Seed(ctx, specs, c.seed)
 	return outcomes(con, done, err)
-}
-
-// replication gives each replica the key in its own location, as the API demands.
-func (c *seedCall) replication() (*pb.Replication, error) {
-	keys, locations := splitCommas(c.kmsKeys), splitCommas(c.replicas)
-	automatic := len(locations) == 0
-	if automatic {
-		locations = []string{"global"}
-	}
-	managed := &pb.Replication_UserManaged{}
-	for _, location := range locations {
-		replica := &pb.Replication_UserManaged_Replica{Location: location}
-		if len(keys) > 0 {
-			i := slices.IndexFunc(keys, func(key string) bool { return strings.Contains(key, "/locations/"+location+"/") })
-			if i < 0 || len(keys) != len(locations) {
-				return nil, fault.Usage("kms_key needs exactly one key in each of these locations: %s", fault.List(locations)).
-					Hint("a key's name is projects/P/locations/LOCATION/keyRings/R/cryptoKeys/K; without replica its location is global")
-			}
-			replica.CustomerManagedEncryption = &pb.CustomerManagedEncryption{KmsKeyName: keys[i]}
-		}
-		managed.Replicas = append(managed.Replicas, replica)
-	}
-	if automatic {
-		return &pb.Replication{Replication: &pb.Replication_Automatic_{
-			Automatic: &pb.Replication_Automatic{CustomerManagedEncryption: managed.GetReplicas()[0].GetCustomerManagedEncryption()},
-		}}, nil
-	}
-	return &pb.Replication{Replication: &pb.Replication_UserManaged_{UserManaged: managed}}, nil
 }

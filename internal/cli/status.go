@@ -69,11 +69,12 @@ func (c *statusCall) run(ctx context.Context, con *console) ([]byte, error) {
 		table(con, states)
 	}
 	if len(short) > 0 {
-		err = marked{fault.New("not %s: %s", c.require, strings.Join(short, ", ")).
-			Hint("add values in the console or with `tfsecrets push`, which needs overwrite where the latest is disabled, destroyed or unknown"), errGate}
+		err = fault.New("not %s: %s", c.require, strings.Join(short, ", ")).
+			Hint("add values in the console or with `tfsecrets push`, which needs overwrite where the latest is disabled, destroyed or unknown").
+			Kind(errGate)
 	}
 	if c.require != "" && len(statuses) == 0 {
-		err = marked{fault.New("the project has no secrets, so there is nothing to require").Hint("check project, or name the secrets"), errGate}
+		err = fault.New("the project has no secrets, so there is nothing to require").Hint("check project, or name the secrets").Kind(errGate)
 	}
 	return result.JSON(), err
 }

@@ -8,18 +8,21 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
-	"strings"
 )
+
+// ErrUsage matches an error that says the call itself was wrong.
+var ErrUsage = errors.New("wrong usage")
 
 // Error is a cause and a next step, both safe to print.
 type Error struct {
 	Cause string
 	Next  string
-	Usage bool // the call itself was wrong
+
+	kind error // what errors.Is matches
 }
 
 func (e *Error) Error() string { return e.Cause }
+func (e *Error) Unwrap() error { return e.kind }
 
 // New reports a failure. Its arguments must hold no secret.
 func New(format string, args ...any) *Error {
@@ -27,21 +30,24 @@ func New(format string, args ...any) *Error {
 }
 
 // Usage reports a wrong call.
-func Usage(format string, args ...any) *Error {
-	return &Error{Cause: fmt.Sprintf(format, args...), Usage: true}
+func Usage(format string, args ...any) *Error { return New(format, args...).Kind(ErrUsage) }
+
+// Hint returns a copy of e with the given next step.
+func (e *Error) Hint(format string, args ...any) *Error {
+	return &Error{Cause: e.Cause, Next: fmt.Sprintf(format, args...), kind: e.kind}
 }
 
-// Hint sets the next step.
-func (e *Error) Hint(format string, args ...any) *Error {
-	e.Next = fmt.Sprintf(format, args...)
-	return e
+// Kind returns a copy of e that errors.Is also matches with kind. Callers can
+// read kind, so it must be a fixed error and never one that a library built.
+func (e *Error) Kind(kind error) *Error {
+	return &Error{Cause: e.Cause, Next: e.Next, kind: errors.Join(e.kind, kind)}
 }
 
 // In prefixes each cause in err with the file or secret that it is about.
 func In(subject string, err error) error {
 	var out []error
 	for _, e := range All(err) {
-		out = append(out, &Error{Cause: subject + ": " + e.Cause, Next: e.Next, Usage: e.Usage})
+		out = append(out, &Error{Cause: subject + ": " + e.Cause, Next: e.Next, kind: e})
 	}
 	return errors.Join(out...)
 }
@@ -68,9 +74,9 @@ func Of(err error) *Error {
 	}
 	switch {
 	case errors.Is(err, context.DeadlineExceeded):
-		return New("the timeout ran out").Hint("run again, with a longer timeout if need be")
+		return New("the timeout ran out").Hint("run again, with a longer timeout if need be").Kind(context.DeadlineExceeded)
 	case errors.Is(err, context.Canceled):
-		return New("interrupted").Hint("it is safe to run again")
+		return New("interrupted").Hint("it is safe to run again").Kind(context.Canceled)
 	}
 	return bug(fmt.Sprintf("%T", err))
 }
@@ -85,26 +91,4 @@ func Recover(err *error) {
 func bug(kind string) *Error {
 	return New("unexpected failure (%s); its text is withheld because it may hold a secret", kind).
 		Hint("please report this, with the command and the shape of the input")
-}
-
-// Hidden stands in for a name that looks like a pasted secret.
-const Hidden = "<not shown: it looks like a key or a file's contents>"
-
-// Name returns a path or id that the user gave, unless it looks like the
-// thing that it should have pointed to.
-func Name(s string) string {
-	pasted := regexp.MustCompile(`(?i)[\r\n]|^\s*\{|AGE-SECRET-KEY-|AGE-PLUGIN-\S+-1|PRIVATE KEY|ENC\[|^[a-z0-9+=]{60,}`)
-	if len(s) > 1024 || pasted.MatchString(s) {
-		return Hidden
-	}
-	return s
-}
-
-// List joins names for a message, and cuts a long list short.
-func List(names []string) string {
-	const most = 20
-	if len(names) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
-	}
-	return strings.Join(names, ", ")
 }

@@ -20,7 +20,7 @@ func (s *splitter) sendMasked(n *decrypt.Node, path decrypt.Path) *decrypt.Node 
 	var problem *fault.Error
 	switch {
 	case slices.ContainsFunc(path, func(key string) bool { return strings.ContainsAny(key, keySpecials) }):
-		problem = fault.New(`%s has one of \ . , = [ in a key, so the Helm provider would print its value in plans`, path).
+		problem = fault.New(`%s has one of \ . , = [ in a key, so the Helm provider would print its value in plans`, path.Label()).
 			Hint("%s, so there rename the key and map it back in the chart", unmaskedRemedy)
 	case n.Kind != decrypt.List:
 		s.send(leaves)
@@ -70,12 +70,12 @@ func pack(leaves []leaf, path decrypt.Path) (Entry, *fault.Error) {
 	for _, entryType := range []string{typeString, typeAuto} {
 		i := slices.IndexFunc(leaves, func(l leaf) bool { return !l.fits(entryType) })
 		if i < 0 {
-			return Entry{strings.Join(path, "."), value.String(), entryType}, nil
+			return Entry{Name: strings.Join(path, "."), Type: entryType, Value: value.String()}, nil
 		}
 		misfits = append(misfits, leaves[i].path)
 	}
 	return Entry{}, fault.New("%s is a list that must travel in one entry to be masked, and no one type carries it: %s is not a string, and %s would not stay one",
-		path, misfits[0], misfits[1]).Hint("%s, so there make the list's values all strings, or move the secret out of it", unmaskedRemedy)
+		path.Label(), misfits[0].Label(), misfits[1].Label()).Hint("%s, so there make the list's values all strings, or move the secret out of it", unmaskedRemedy)
 }
 
 // send makes one entry for each leaf.
@@ -85,7 +85,7 @@ func (s *splitter) send(leaves []leaf) {
 			s.refusals = append(s.refusals, problem)
 			continue
 		}
-		entry := Entry{l.name, l.value(), typeAuto}
+		entry := Entry{Name: l.name, Type: typeAuto, Value: l.value()}
 		if l.fits(typeString) {
 			entry.Type = typeString
 		}

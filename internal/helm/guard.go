@@ -12,6 +12,7 @@ import (
 
 	"tfsecrets/decrypt"
 	"tfsecrets/internal/fault"
+	"tfsecrets/internal/leak"
 )
 
 const (
@@ -23,8 +24,8 @@ const (
 // Guard fails if rendered manifests still hold sops ciphertext or a marker.
 func Guard(manifests []byte) error {
 	g := &guard{
-		markers:    needlesFor(markerToken, strings.ToUpper(markerToken), "T"+markerToken[1:]),
-		ciphertext: needlesFor("ENC[AES256_GCM,data:"),
+		markers:    leak.NewFinder(markerToken, strings.ToUpper(markerToken), "T"+markerToken[1:]),
+		ciphertext: leak.NewFinder("ENC[AES256_GCM,data:"),
 	}
 	decoder := yaml.NewDecoder(bytes.NewReader(manifests))
 	for number := 1; ; number++ {
@@ -46,7 +47,7 @@ func Guard(manifests []byte) error {
 }
 
 type guard struct {
-	markers, ciphertext needles
+	markers, ciphertext leak.Finder
 	found               []error
 }
 
@@ -85,10 +86,10 @@ func (g *guard) text(text, object string, path decrypt.Path, forOperator bool) {
 	if len(text) < len(markerToken) {
 		return
 	}
-	switch plain := haystack(text); {
-	case g.markers.in(plain):
+	switch {
+	case g.markers.In(text):
 		g.found = append(g.found, fault.New("%s: %s holds a marker in place of its secret", object, path.Label()).Hint(markerHint))
-	case !forOperator && g.ciphertext.in(plain):
+	case !forOperator && g.ciphertext.In(text):
 		g.found = append(g.found, fault.New("%s: %s holds sops ciphertext", object, path.Label()).Hint(ciphertextHint))
 	}
 }

@@ -66,7 +66,7 @@ func FuzzGuard(f *testing.F) {
 	f.Fuzz(func(t *testing.T, before, prefix string, layers int) {
 		_ = Guard([]byte(before))
 		value := strings.ToValidUTF8(prefix, "") + marker
-		for range layers & base64Depth {
+		for range layers & 3 {
 			value = b64(value)
 		}
 		require.Error(t, Guard(manifest(value)))

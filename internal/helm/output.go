@@ -2,7 +2,6 @@ package helm
 
 import (
 	"slices"
-	"strings"
 
 	"tfsecrets/decrypt"
 	"tfsecrets/internal/fault"
@@ -10,7 +9,11 @@ import (
 )
 
 // Entry is one element of set_sensitive or set_wo.
-type Entry struct{ Name, Value, Type string }
+type Entry struct {
+	Name  string `json:"name"`
+	Type  string `json:"type"`
+	Value string `json:"value"`
+}
 
 // Output holds no secret outside Entries.
 type Output struct {
@@ -20,27 +23,13 @@ type Output struct {
 }
 
 // EntriesJSON returns the entries as a JSON list, for jsondecode.
-func (o *Output) EntriesJSON() string {
-	b := []byte{'['}
-	for i, e := range o.Entries {
-		if i > 0 {
-			b = append(b, ',')
-		}
-		b = tftext.AppendQuoted(append(b, `{"name":`...), e.Name)
-		b = tftext.AppendQuoted(append(b, `,"type":`...), e.Type)
-		b = tftext.AppendQuoted(append(b, `,"value":`...), e.Value)
-		b = append(b, '}')
-	}
-	return string(append(b, ']'))
-}
+func (o *Output) EntriesJSON() string { return jsonList(o.Entries) }
 
 // WarningsJSON returns the warnings as a JSON list.
-func (o *Output) WarningsJSON() string {
-	quoted := make([]string, len(o.Warnings))
-	for i, warning := range o.Warnings {
-		quoted[i] = string(tftext.AppendQuoted(nil, warning))
-	}
-	return "[" + strings.Join(quoted, ",") + "]"
+func (o *Output) WarningsJSON() string { return jsonList(o.Warnings) }
+
+func jsonList[T any](items []T) string {
+	return tftext.JSON(append([]T{}, items...)) // a nil list would be null
 }
 
 // ValuesJSON returns the values document. JSON, unlike plain YAML, means the
@@ -49,7 +38,7 @@ func (o *Output) ValuesJSON() (string, error) {
 	for path := range o.Values.Leaves() {
 		// YAML looks no further than this for the colon after a key.
 		if slices.ContainsFunc(path, func(key string) bool { return len(key) > 160 && len(tftext.AppendQuoted(nil, key)) > 1024 }) {
-			return "", fault.New("a key under %.80s is longer than YAML allows", path).Hint("shorten it")
+			return "", fault.New("a key under %.80s is longer than YAML allows", path.Label()).Hint("shorten it")
 		}
 	}
 	text, err := o.Values.JSON()

@@ -90,7 +90,7 @@ func requireArrived(t require.TestingT, want, got any, path decrypt.Path, warnin
 		case string:
 			require.Equal(t, strconv.FormatFloat(want, 'f', -1, 64), got)
 			require.True(t, want != math.Trunc(want) || math.Abs(want) > 1<<53)
-			require.True(t, slices.ContainsFunc(warnings, func(w string) bool { return strings.HasPrefix(w, path.String()+" is a number") }))
+			require.True(t, slices.ContainsFunc(warnings, func(w string) bool { return strings.HasPrefix(w, path.Label()+" is a number") }))
 		case json.Number:
 			f, err := got.Float64()
 			require.NoError(t, err)

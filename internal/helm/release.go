@@ -33,25 +33,6 @@ type Release struct {
 	Warnings []string
 }
 
-// Defaults is a chart's own values file, and where Helm puts it.
-type Defaults struct {
-	// Doc is the part of the file that no chart above overrides.
-	Doc *decrypt.Node
-
-	mount decrypt.Path
-	first *decrypt.Node // Helm 3 reads only the file's first document
-}
-
-// NewDefaults describes a file whose chart sits at mount. above has the paths
-// that the values of the charts above it set.
-func NewDefaults(mount decrypt.Path, roots []*decrypt.Node, above *decrypt.Node) Defaults {
-	doc := without(Nest(mount, decrypt.Merge(roots...)), above)
-	for range mount {
-		doc = decrypt.Merge(doc.Items...) // steps into its only key, if that is left
-	}
-	return Defaults{Doc: doc, mount: mount, first: roots[0]}
-}
-
 // Split divides the document between values and entries, or refuses each path
 // that could not arrive exactly and unprinted.
 func (r Release) Split() (*Output, error) {
@@ -136,5 +117,5 @@ func (s *splitter) erase(n *decrypt.Node, path decrypt.Path) *decrypt.Node {
 }
 
 func (s *splitter) warn(path decrypt.Path, text string) {
-	s.Warnings = append(s.Warnings, path.String()+" "+text)
+	s.Warnings = append(s.Warnings, path.Label()+" "+text)
 }

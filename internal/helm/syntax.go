@@ -72,16 +72,16 @@ func (l leaf) expand(out []leaf, inList bool) []leaf {
 func (l leaf) check() *fault.Error {
 	switch {
 	case l.node.Kind >= decrypt.List:
-		return fault.New("%s is an empty %s in a list that holds a secret, and Helm's --set has no form for that", l.path, l.node.Flat()).
+		return fault.New("%s is an empty %s in a list that holds a secret, and Helm's --set has no form for that", l.path.Label(), l.node.Flat()).
 			Hint("remove it, or move the secret out of the list; with output = set_sensitive, allow_unmasked also carries it: %s", unmaskedRemedy)
 	case slices.Contains(l.path, ""):
-		return fault.New("%s has an empty key, and Helm's --set has no form for that", l.path).Hint("give the key a name")
+		return fault.New("%s has an empty key, and Helm's --set has no form for that", l.path.Label()).Hint("give the key a name")
 	case l.high > maxIndex || l.dots > maxDots:
-		return fault.New("%s is past Helm's limits of %d list elements and %d nested maps", l.path, maxIndex+1, maxDots).
+		return fault.New("%s is past Helm's limits of %d list elements and %d nested maps", l.path.Label(), maxIndex+1, maxDots).
 			Hint("store that part as one string, and parse it in the chart with fromYaml")
 	}
 	if why := tftext.Altered(l.name); why != "" {
-		return fault.New("the key %s %s, so Terraform would alter it", l.path, why).Hint("rename the key")
+		return fault.New("the key %s %s, so Terraform would alter it", l.path.Label(), why).Hint("rename the key")
 	}
 	if why := tftext.Altered(l.node.Text); why != "" {
 		return altered(l.path, why)
@@ -90,7 +90,7 @@ func (l leaf) check() *fault.Error {
 }
 
 func altered(path decrypt.Path, why string) *fault.Error {
-	return fault.New("%s %s, so Terraform would alter it", path, why).Hint("store it as base64, and let the chart use it as a Secret's data or through b64dec")
+	return fault.New("%s %s, so Terraform would alter it", path.Label(), why).Hint("store it as base64, and let the chart use it as a Secret's data or through b64dec")
 }
 
 // value is the text after the equals sign.

@@ -77,16 +77,9 @@ func Reason(err error) string {
 	return "input/output error"
 }
 
-// Text returns data as UTF-8 with no byte order mark. Data without a mark is
-// returned as it is, not copied.
+// Text returns data as UTF-8 with no byte order mark.
 func Text(data []byte) []byte {
-	if len(data) == 0 || data[0] < 0xEF {
-		return data
-	}
-	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	if err != nil {
-		return data
-	}
+	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data) // these decoders never fail
 	return text
 }
 

@@ -111,6 +111,14 @@ func (s *Set) names() []string {
 	return names
 }
 
+// ErrMissing matches a usage error after which the command's usage is worth showing.
+var ErrMissing = errors.New("a required option is missing")
+
+// Missing is the usage error for something that has to be given.
+func Missing(what, hint string) error {
+	return fault.Usage("%s is required", what).Hint("%s", hint).Kind(ErrMissing)
+}
+
 // Unknown is the usage error for a name that is not among valid.
 func Unknown(kind, name string, valid []string) error {
 	shown := fault.Name(name)

@@ -66,7 +66,7 @@ func FuzzQuery(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		got, err := read(text)
 		for _, e := range fault.All(err) {
-			require.True(t, e.Usage, e.Cause)
+			require.ErrorIs(t, e, fault.ErrUsage)
 			require.NotEmpty(t, e.Next)
 		}
 		var want map[string]any

@@ -33,7 +33,7 @@ type ageSource struct {
 func (r *Ring) age(ctx context.Context, key *sopsage.MasterKey) ([]byte, error) {
 	var looked []string
 	for _, source := range r.ageSources(ctx, key.Recipient) {
-		identities, err := once(r, "age\x00"+source.name+source.recipient, func() ([]age.Identity, error) {
+		identities, err := once(ctx, r, "age\x00"+source.name+source.recipient, func() ([]age.Identity, error) {
 			data, err := source.read()
 			if err != nil {
 				return nil, err
@@ -141,7 +141,7 @@ func keyCommand(ctx context.Context, line, recipient string) ([]byte, error) {
 	exit, exited := errors.AsType[*exec.ExitError](err)
 	switch {
 	case ctx.Err() != nil:
-		return nil, fault.New("no answer before the timeout")
+		return nil, errNoAnswer
 	case exited:
 		return nil, fault.New("the command ended with status %d", exit.ExitCode())
 	case err != nil && !errors.Is(err, exec.ErrWaitDelay):

@@ -42,7 +42,7 @@ func (r *Ring) aws(ctx context.Context, key *kms.MasterKey) ([]byte, error) {
 		return nil, errDamaged
 	}
 	id := awsIdentity{cmp.Or(r.AWSProfile, key.AwsProfile), cmp.Or(r.AWSRole, key.Role), name.Region}
-	client, err := once(r, strings.Join([]string{"aws", id.profile, id.role, id.region}, "\x00"), func() (*awskms.Client, error) {
+	client, err := once(ctx, r, strings.Join([]string{"aws", id.profile, id.role, id.region}, "\x00"), func() (*awskms.Client, error) {
 		return id.connect(ctx)
 	})
 	if err != nil {

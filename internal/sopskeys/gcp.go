@@ -24,13 +24,15 @@ func (r *Ring) gcp(ctx context.Context, key *gcpkms.MasterKey) ([]byte, error) {
 	if err != nil || len(segments) != 8 {
 		return nil, errDamaged
 	}
-	creds, err := once(r, "gcp", func() (*gcpauth.Credentials, error) { return gcpauth.Load(ctx, r.ImpersonateServiceAccount) })
+	// The credentials and clients serve later files too, so they outlive this attempt.
+	lasting := context.WithoutCancel(ctx)
+	creds, err := once(ctx, r, "gcp", func() (*gcpauth.Credentials, error) { return gcpauth.Load(lasting, r.ImpersonateServiceAccount) })
 	if err != nil {
 		return nil, err
 	}
 	project := segments[1]
-	client, err := once(r, "gcp\x00"+project, func() (*cloudkms.KeyManagementClient, error) {
-		return connectGCP(ctx, creds.ClientOptions(project))
+	client, err := once(ctx, r, "gcp\x00"+project, func() (*cloudkms.KeyManagementClient, error) {
+		return connectGCP(lasting, creds.ClientOptions(project))
 	})
 	if err != nil {
 		return nil, err

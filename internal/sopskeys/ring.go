@@ -6,6 +6,7 @@ package sopskeys
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -26,8 +27,16 @@ import (
 	"tfsecrets/internal/fault"
 )
 
-// patience is how long a key has to itself before the next is tried beside it.
-const patience = 2 * time.Second
+const (
+	// patience is how long a key has to itself before the next is tried beside it.
+	patience = 2 * time.Second
+	// stopWait bounds the wait for cancelled attempts. Helper programs are killed
+	// at once, but an age plugin cannot be cancelled.
+	stopWait = time.Second
+)
+
+// ErrNoKey matches the error for a file that none of its keys could open.
+var ErrNoKey = errors.New("no key could decrypt the file")
 
 // Ring loads each identity and client once, when a key first needs it.
 type Ring struct {
@@ -39,10 +48,30 @@ type Ring struct {
 	loaded sync.Map
 }
 
-// once runs load at most once for each id, however many files ask.
-func once[T any](r *Ring, id string, load func() (T, error)) (T, error) {
-	f, _ := r.loaded.LoadOrStore(id, sync.OnceValues(load))
-	return f.(func() (T, error))()
+// slot holds what one load gave. Its lock is a channel so that a wait can be cancelled.
+type slot[T any] struct {
+	lock  chan struct{}
+	done  bool
+	value T
+	err   error
+}
+
+// once runs load once for each id, however many files ask. A load that failed
+// because its caller gave up says nothing about the identity, so it is not kept.
+func once[T any](ctx context.Context, r *Ring, id string, load func() (T, error)) (value T, err error) {
+	stored, _ := r.loaded.LoadOrStore(id, &slot[T]{lock: make(chan struct{}, 1)})
+	s := stored.(*slot[T])
+	select {
+	case s.lock <- struct{}{}:
+		defer func() { <-s.lock }()
+	case <-ctx.Done():
+		return value, errNoAnswer
+	}
+	if !s.done {
+		s.value, s.err = load()
+		s.done = s.err == nil || ctx.Err() == nil
+	}
+	return s.value, s.err
 }
 
 type attempt struct {
@@ -68,8 +97,11 @@ func (r *Ring) DataKey(ctx context.Context, meta sops.Metadata) ([]byte, error) 
 	}
 	attempts := ordered(meta.KeyGroups)
 	parts := r.race(ctx, attempts, needed)
+	if len(parts) < needed && errors.Is(ctx.Err(), context.Canceled) {
+		return nil, fault.Of(ctx.Err())
+	}
 	if len(parts) < needed {
-		return nil, report(attempts, parts, needed, len(meta.KeyGroups))
+		return nil, report(attempts, parts, needed, len(meta.KeyGroups)).Kind(ErrNoKey).Kind(ctx.Err())
 	}
 	var shares [][]byte
 	for _, part := range parts {
@@ -108,7 +140,13 @@ func (r *Ring) race(ctx context.Context, queue []*attempt, needed int) map[int][
 	}
 	parts := map[int][]byte{}
 	outcomes := make(chan outcome, len(queue))
-	for running := 0; len(parts) < needed; {
+	running := 0
+	ctx, cancel := context.WithCancel(ctx)
+	defer func() {
+		cancel()
+		await(outcomes, running)
+	}()
+	for len(parts) < needed {
 		queue = slices.DeleteFunc(slices.Clone(queue), func(a *attempt) bool { return parts[a.group] != nil })
 		var overdue <-chan time.Time
 		if len(queue) > 0 {
@@ -132,12 +170,21 @@ func (r *Ring) race(ctx context.Context, queue []*attempt, needed int) map[int][
 			}
 		case <-overdue:
 		case <-ctx.Done():
-			// Leave a moment for helper programs to be killed.
-			time.Sleep(50 * time.Millisecond)
 			return parts
 		}
 	}
 	return parts
+}
+
+// await lets the attempts that lost end, so that no helper program outlives the call.
+func await(outcomes <-chan outcome, running int) {
+	for giveUp := time.After(stopWait); running > 0; running-- {
+		select {
+		case <-outcomes:
+		case <-giveUp:
+			return
+		}
+	}
 }
 
 func (r *Ring) unwrap(ctx context.Context, key keys.MasterKey) (part []byte, err error) {
@@ -176,9 +223,12 @@ func plainly(err error, tried, next string) error {
 
 const reachHint = "check the network, any proxy and the service's address, or raise timeout"
 
-var errDamaged = fault.New("its entry in the sops metadata is damaged").Hint("restore the file from version control")
+var (
+	errDamaged  = fault.New("its entry in the sops metadata is damaged").Hint("restore the file from version control")
+	errNoAnswer = fault.New("no answer before the timeout").Hint(reachHint)
+)
 
-func report(attempts []*attempt, parts map[int][]byte, needed, groups int) error {
+func report(attempts []*attempt, parts map[int][]byte, needed, groups int) *fault.Error {
 	var text strings.Builder
 	text.WriteString("no key could decrypt it")
 	if groups > 1 {
@@ -189,7 +239,7 @@ func report(attempts []*attempt, parts map[int][]byte, needed, groups int) error
 		if parts[a.group] != nil {
 			continue
 		}
-		why := fault.New("no answer before the timeout").Hint(reachHint)
+		why := errNoAnswer
 		if a.err != nil {
 			why = fault.Of(a.err)
 		}
@@ -213,7 +263,7 @@ func label(key keys.MasterKey) string {
 		name = name[:40] + "..."
 	}
 	if !strings.HasPrefix(name, "age1") && key.TypeToIdentifier() != pgp.KeyTypeIdentifier {
-		name = fault.Name(name)
+		name = fault.Address(name)
 	}
 	return key.TypeToIdentifier() + " " + name
 }

@@ -20,7 +20,7 @@ func (r *Ring) vault(ctx context.Context, key *hcvault.MasterKey) ([]byte, error
 	if own != "" && os.Getenv(hcvault.SopsHCVaultAllowlist) == "" && own != strings.TrimRight(key.VaultAddress, "/") {
 		return nil, fault.New("not tried: the token belongs to VAULT_ADDR, and the file names another address").Hint(allowHint)
 	}
-	client, _ := once(r, "vault", func() (*http.Client, error) { return api.DefaultConfig().HttpClient, nil })
+	client, _ := once(ctx, r, "vault", func() (*http.Client, error) { return api.DefaultConfig().HttpClient, nil })
 	hcvault.NewHTTPClient(client).ApplyToMasterKey(key)
 
 	part, err := key.DecryptContext(ctx)

@@ -211,11 +211,11 @@ func stillUnset(ctx context.Context, client *gcpseed.Client, outcomes map[string
 
 // enableAPI applies the configuration's own google_project_service, and only that.
 func (b *bootstrap) enableAPI(ctx context.Context, p *plan, project string, disabled error) error {
-	i := slices.IndexFunc(p.Changes, func(c change) bool { return c.enablesAPI() && c.after("project").Str == project })
+	i := slices.IndexFunc(p.changes, func(c change) bool { return c.enablesAPI() && c.after.text("project") == project })
 	if i < 0 {
 		return disabled
 	}
-	address := p.Changes[i].Address
+	address := p.changes[i].Address
 	if b.Seed.DryRun {
 		b.Notify("the Secret Manager API is off in " + project + "; a real run would apply " + address + " first")
 		return nil

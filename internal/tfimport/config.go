@@ -1,65 +1,63 @@
 package tfimport
 
 import (
-	"encoding/json"
 	"maps"
 	"slices"
 	"strings"
+
+	tfjson "github.com/hashicorp/terraform-json"
 )
 
-// moduleConfig is what a plan says of the HCL itself.
-type moduleConfig struct {
-	Resources []resourceConfig `json:"resources"`
-	Calls     map[string]struct {
-		Count   json.RawMessage `json:"count_expression"`
-		ForEach json.RawMessage `json:"for_each_expression"`
-		Module  moduleConfig    `json:"module"`
-	} `json:"module_calls"`
-}
+// This file reads what a plan says of the HCL itself.
 
-type resourceConfig struct {
-	Address      string            `json:"address"`
-	Mode         string            `json:"mode"`
-	Type         string            `json:"type"`
-	Expressions  json.RawMessage   `json:"expressions"`
-	Provisioners []json.RawMessage `json:"provisioners"`
-}
-
-// of returns the block that an instance comes from.
-func (m moduleConfig) of(c change) resourceConfig {
+// configOf returns the block that an instance comes from, or an empty one.
+func (p *plan) configOf(c change) *tfjson.ConfigResource {
+	module := p.root
 	for rest := c.ModuleAddress; rest != ""; {
 		var name string
 		name, rest, _ = strings.Cut(strings.TrimPrefix(rest, "module."), ".module.")
 		name, _, _ = strings.Cut(name, "[")
-		m = m.Calls[name].Module
+		call := module.ModuleCalls[name]
+		if call == nil {
+			return &tfjson.ConfigResource{}
+		}
+		module = call.Module
 	}
-	for _, r := range m.Resources {
+	for _, r := range module.Resources {
 		if r.Address == c.Type+"."+c.Name {
 			return r
 		}
 	}
-	return resourceConfig{}
+	return &tfjson.ConfigResource{}
 }
 
-// targets returns -target addresses that cover the resources that matter here.
-func (m moduleConfig) targets() []string {
+// expression returns an argument's expression, or an empty one.
+func expression(arguments map[string]*tfjson.Expression, name string) tfjson.ExpressionData {
+	if e := arguments[name]; e != nil {
+		return *e.ExpressionData
+	}
+	return tfjson.ExpressionData{}
+}
+
+// targetsIn returns -target addresses that cover the resources that matter here.
+// A target inside a repeated module would need its keys, so such a module is
+// targeted whole. A plan does not always show that a module is repeated, so the
+// same goes for one of which an earlier plan of these targets, tried, has nothing.
+func targetsIn(module *tfjson.ConfigModule, prefix string, tried *plan) []string {
 	var found []string
-	for _, r := range m.Resources {
-		if r.Mode == "managed" && slices.Contains([]string{secretType, regionalType, versionType, serviceType}, r.Type) {
-			found = append(found, r.Address)
+	for _, r := range module.Resources {
+		if r.Mode == tfjson.ManagedResourceMode && slices.Contains([]string{secretType, regionalType, versionType, serviceType}, r.Type) {
+			found = append(found, prefix+r.Address)
 		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(m.Calls)) {
-		call := m.Calls[name]
-		inner := call.Module.targets()
-		if len(inner) > 0 && (call.Count != nil || call.ForEach != nil) {
-			// A target inside a repeated module would need its keys.
-			found = append(found, "module."+name)
-			continue
+	for _, name := range slices.Sorted(maps.Keys(module.ModuleCalls)) {
+		call, address := module.ModuleCalls[name], prefix+"module."+name
+		inner := targetsIn(call.Module, address+".", tried)
+		missed := tried != nil && !tried.has(address)
+		if len(inner) > 0 && (call.CountExpression != nil || call.ForEachExpression != nil || missed) {
+			inner = []string{address}
 		}
-		for _, address := range inner {
-			found = append(found, "module."+name+"."+address)
-		}
+		found = append(found, inner...)
 	}
 	return found
 }

@@ -4,10 +4,10 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 
 	pb "cloud.google.com/go/secretmanager/apiv1/secretmanagerpb"
-	"github.com/tidwall/gjson"
+
+	tfjson "github.com/hashicorp/terraform-json"
 
 	"tfsecrets/gcpseed"
 	"tfsecrets/internal/fault"
@@ -29,7 +29,7 @@ func (c candidate) inState() bool { return !c.does("create") && !c.imports() }
 func (b *bootstrap) discover(ctx context.Context) (*plan, error) {
 	defer b.Step("reading the plan")()
 	p, err := b.tf.plan(ctx, false, nil)
-	if failed, ok := errors.AsType[*runError](err); ok && failed.needsInit {
+	if errors.Is(err, errNeedsInit) {
 		done := b.Step("running init")
 		err = b.tf.init(ctx)
 		if done(); err != nil {
@@ -38,11 +38,26 @@ func (b *bootstrap) discover(ctx context.Context) (*plan, error) {
 		p, err = b.tf.plan(ctx, false, nil)
 	}
 	// The rest of a new configuration often cannot be planned until the secrets exist.
-	if err != nil && p != nil && len(p.Configuration.Root.targets()) > 0 {
+	if err != nil && p != nil && len(targetsIn(p.root, "", nil)) > 0 {
 		b.Notify("the whole plan fails, so only the secrets are planned")
-		return b.tf.plan(ctx, false, p.Configuration.Root.targets())
+		return b.planSecrets(ctx, p.root)
 	}
 	return p, err
+}
+
+func (b *bootstrap) planSecrets(ctx context.Context, root *tfjson.ConfigModule) (*plan, error) {
+	targets := targetsIn(root, "", nil)
+	p, err := b.tf.plan(ctx, false, targets)
+	if err != nil {
+		return nil, err
+	}
+	if wider := targetsIn(root, "", p); !slices.Equal(wider, targets) {
+		// If this fails, the modules that it adds may simply have no secrets today.
+		if whole, err := b.tf.plan(ctx, false, wider); err == nil {
+			return whole, nil
+		}
+	}
+	return p, ctx.Err()
 }
 
 // choose sorts the plan's secrets into candidates, skipped and refused.
@@ -55,11 +70,11 @@ func (b *bootstrap) choose(ctx context.Context, p *plan) ([]candidate, error) {
 		return nil, err
 	}
 	var candidates []candidate
-	for _, c := range p.Changes {
+	for _, c := range p.changes {
 		if !c.is(secretType) && !c.is(regionalType) || c.does("delete") || c.does("forget") {
 			continue
 		}
-		one := candidate{change: c, project: c.after("project").Str, id: c.after("secret_id").Str}
+		one := candidate{change: c, project: c.after.text("project"), id: c.after.text("secret_id")}
 		if b.skips(c) {
 			b.results[c.Address] = Skipped
 			continue
@@ -87,22 +102,16 @@ func (b *bootstrap) choose(ctx context.Context, p *plan) ([]candidate, error) {
 
 func (b *bootstrap) skips(c change) bool { return slices.ContainsFunc(b.Skip, c.within) }
 
-// within reports whether address is this instance, its resource or a module around it.
-func (c change) within(address string) bool {
-	rest, ok := strings.CutPrefix(c.Address, address)
-	return ok && (rest == "" || rest[0] == '[' || rest[0] == '.')
-}
-
 // checkSkips stops at a mistyped address, which would leave its secret unprotected.
 func (b *bootstrap) checkSkips(p *plan) error {
 	var addresses []string
-	for _, c := range p.Changes {
+	for _, c := range p.changes {
 		if c.is(secretType) {
 			addresses = append(addresses, c.Address)
 		}
 	}
 	for _, skip := range b.Skip {
-		if !slices.ContainsFunc(p.Changes, func(c change) bool { return c.within(skip) }) {
+		if !p.has(skip) {
 			return fault.Usage("skip: the plan has nothing at %s", fault.Name(skip)).Hint("mind the shell's quoting; its secrets are: %s", fault.List(addresses))
 		}
 	}
@@ -115,7 +124,7 @@ func (c candidate) reasonToLeave(versioned string) string {
 		return "it is regional"
 	case versioned != "":
 		return versioned
-	case !blank(c.after("tags")) || c.unknown("tags"):
+	case !blank(c.after["tags"]) || c.unknown("tags"):
 		return "it has tags, so it would be replaced after an import"
 	}
 	for _, attribute := range append([]string{"secret_id", "project"}, specAttributes...) {
@@ -136,18 +145,18 @@ func (b *bootstrap) checkFit(p *plan, c candidate, actual *pb.Secret) error {
 	if actual != nil && !samePlaces(actual.GetReplication(), c.spec.GetReplication()) {
 		return replicationError(actual.GetReplication())
 	}
-	for _, other := range p.Prior.Values.Root.secrets() {
-		value := func(name string) string { return gjson.GetBytes(other.Values, name).Str }
+	for _, other := range p.secretsInState {
+		value := attributes(other.AttributeValues).text
 		// A name has the project's number, whichever way the HCL spells the project.
 		same := value("secret_id") == c.id && value("project") == c.project || actual != nil && value("name") == actual.GetName()
 		forgets := func(planned change) bool { return planned.Address == other.Address && planned.does("forget") }
-		if same && other.Address != c.Address && !slices.ContainsFunc(p.Changes, forgets) {
+		if same && other.Address != c.Address && !slices.ContainsFunc(p.changes, forgets) {
 			return fault.New("the same secret is in state as %s, and destroying that would delete every version", other.Address).
 				Hint("after a rename, add a moved block from that address to this one")
 		}
 	}
-	for _, other := range p.Changes {
-		if other.is(secretType) && other.Address != c.Address && !b.skips(other) && other.after("secret_id").Str == c.id && other.after("project").Str == c.project {
+	for _, other := range p.changes {
+		if other.is(secretType) && other.Address != c.Address && !b.skips(other) && other.after.text("secret_id") == c.id && other.after.text("project") == c.project {
 			return fault.New("%s describes the same secret", other.Address).Hint("keep one of them")
 		}
 	}

@@ -32,7 +32,7 @@ func (b *bootstrap) importAll(ctx context.Context, candidates []candidate) error
 			return err
 		}
 		count := len(candidates)
-		for _, c := range p.Changes {
+		for _, c := range p.changes {
 			if i := indexOf(candidates, c.Address); i >= 0 && c.deletes() {
 				b.refuse(c.Address, replacementError(c))
 				candidates = slices.Delete(candidates, i, i+1)
@@ -81,7 +81,7 @@ func (b *bootstrap) planImports(ctx context.Context, candidates []candidate) (*p
 		return p, err
 	}
 	for _, c := range candidates {
-		if !slices.ContainsFunc(p.Changes, func(planned change) bool { return planned.Address == c.Address && planned.imports() }) {
+		if !slices.ContainsFunc(p.changes, func(planned change) bool { return planned.Address == c.Address && planned.imports() }) {
 			return nil, fault.New("the plan does not import %s", c.Address).Hint("check TF_CLI_ARGS and that no other run changes the state, then run again")
 		}
 	}
@@ -110,17 +110,17 @@ func importBlocks(candidates []candidate) string {
 
 // beyondImports says what a plan would do that our apply may not, or "".
 func beyondImports(p *plan, candidates []candidate) string {
-	if len(p.Actions) > 0 {
+	if len(p.actions) > 0 {
 		return "invoke an action"
 	}
-	for _, c := range p.Changes {
+	for _, c := range p.changes {
 		ours := indexOf(candidates, c.Address) >= 0
 		switch {
 		case c.PreviousAddress != "":
 			return "move " + c.PreviousAddress
 		case !ours && c.imports():
 			return "import " + c.Address
-		case c.does("create") && len(p.Configuration.Root.of(c).Provisioners) > 0:
+		case c.does("create") && len(p.configOf(c).Provisioners) > 0:
 			return "create " + c.Address + " and run its provisioner"
 		case c.does("no-op"), c.enablesAPI() && c.does("create"):
 		case ours && c.does("update"):
@@ -128,7 +128,7 @@ func beyondImports(p *plan, candidates []candidate) string {
 				return "change " + other[0] + " of " + c.Address
 			}
 		default:
-			return strings.Join(c.Change.Actions, " and ") + " " + c.Address
+			return c.actions() + " " + c.Address
 		}
 	}
 	return ""

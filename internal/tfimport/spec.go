@@ -1,15 +1,17 @@
 package tfimport
 
 import (
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
 
 	pb "cloud.google.com/go/secretmanager/apiv1/secretmanagerpb"
-	"github.com/tidwall/gjson"
 	"google.golang.org/protobuf/encoding/protojson"
 
 	"tfsecrets/internal/fault"
+	"tfsecrets/internal/replication"
+	"tfsecrets/internal/tftext"
 )
 
 // specAttributes are those that a secret is created with.
@@ -18,51 +20,30 @@ var specAttributes = []string{"replication", "topics", "rotation", "expire_time"
 // specOf describes the secret as its HCL does.
 func specOf(c change) (*pb.Secret, error) {
 	// The provider's attributes have the API's field names.
-	var fields []string
-	for field, path := range map[string]string{
-		"labels": "effective_labels", "annotations": "annotations", "topics": "topics",
-		"expire_time": "expire_time", "ttl": "ttl", "version_destroy_ttl": "version_destroy_ttl",
-	} {
-		if value := c.after(path); !blank(value) {
-			fields = append(fields, fmt.Sprintf("%q:%s", field, value.Raw))
-		}
-	}
-	var rotation []string
-	for name, value := range c.after("rotation.0").ForEach {
-		if !blank(value) {
-			rotation = append(rotation, name.Raw+":"+value.Raw)
-		}
-	}
-	if rotation != nil {
-		fields = append(fields, `"rotation":{`+strings.Join(rotation, ",")+"}")
+	fields := attributes{"labels": c.after["effective_labels"], "rotation": c.after.block("rotation").given()}
+	for _, name := range []string{"annotations", "topics", "expire_time", "ttl", "version_destroy_ttl"} {
+		fields[name] = c.after[name]
 	}
 	spec := &pb.Secret{}
-	if err := protojson.Unmarshal([]byte("{"+strings.Join(fields, ",")+"}"), spec); err != nil {
-		return nil, fault.New("its labels, annotations, times or durations are not ones that the API takes").Hint("check them against the provider's documentation")
+	text, err := json.Marshal(fields.given())
+	if err != nil || protojson.Unmarshal(text, spec) != nil {
+		return nil, fault.New("its labels, annotations, times or durations are not ones that the API takes").
+			Hint("check them against the provider's documentation")
 	}
-	spec.Replication = replicationOf(c.after("replication.0"))
+	spec.Replication = replicationOf(c.after)
 	return spec, nil
 }
 
-func replicationOf(block gjson.Result) *pb.Replication {
-	key := func(holder gjson.Result) *pb.CustomerManagedEncryption {
-		if name := holder.Get("customer_managed_encryption.0.kms_key_name").Str; name != "" {
-			return &pb.CustomerManagedEncryption{KmsKeyName: name}
-		}
-		return nil
+func replicationOf(secret attributes) *pb.Replication {
+	key := func(holder attributes) string {
+		return holder.block("customer_managed_encryption").text("kms_key_name")
 	}
-	managed := &pb.Replication_UserManaged{}
-	for _, replica := range block.Get("user_managed.0.replicas").Array() {
-		managed.Replicas = append(managed.Replicas, &pb.Replication_UserManaged_Replica{
-			Location: replica.Get("location").Str, CustomerManagedEncryption: key(replica),
-		})
+	block := secret.block("replication")
+	var replicas []replication.Replica
+	for _, replica := range block.block("user_managed").blocks("replicas") {
+		replicas = append(replicas, replication.Replica{Location: replica.text("location"), Key: key(replica)})
 	}
-	if len(managed.GetReplicas()) > 0 {
-		return &pb.Replication{Replication: &pb.Replication_UserManaged_{UserManaged: managed}}
-	}
-	return &pb.Replication{Replication: &pb.Replication_Automatic_{
-		Automatic: &pb.Replication_Automatic{CustomerManagedEncryption: key(block.Get("auto.0"))},
-	}}
+	return replication.New(replicas, key(block.block("auto")))
 }
 
 // samePlaces minds the order, as the provider does.
@@ -103,23 +84,20 @@ func replicationError(actual *pb.Replication) error {
 
 // replacementError names what forces the replacement, and the HCL that would not.
 func replacementError(c change) error {
-	var attributes, fixes []string
-	for _, path := range gjson.GetBytes(c.Change.ReplacePaths, "#.0").Array() {
-		if slices.Contains(attributes, path.Str) {
-			continue
-		}
-		attributes = append(attributes, path.Str)
-		if path.Str == "replication" {
-			fixes = append(fixes, replicationHCL(replicationOf(c.before("replication.0"))))
+	forcing := c.forcing()
+	var fixes []string
+	for _, name := range forcing {
+		if name == "replication" {
+			fixes = append(fixes, replicationHCL(replicationOf(c.before)))
 		} else {
-			fixes = append(fixes, "\n  "+path.Str+" = "+c.before(gjson.Escape(path.Str)).Raw)
+			fixes = append(fixes, "\n  "+name+" = "+tftext.JSON(c.before[name]))
 		}
 	}
-	if c.imports() && (slices.Contains(attributes, "secret_id") || slices.Contains(attributes, "project")) {
+	if c.imports() && (slices.Contains(forcing, "secret_id") || slices.Contains(forcing, "project")) {
 		return fault.New(wouldReplace+"an import block that names another secret").Hint("remove that block; it may be left over in %s", BlocksFile)
 	}
-	if attributes == nil {
+	if forcing == nil {
 		return fault.New(wouldReplace + "a taint or replace_triggered_by").Hint("run `terraform untaint` on it, or remove the trigger")
 	}
-	return fault.New(wouldReplace+"%s", strings.Join(attributes, " and ")).Hint("make the HCL match the secret:%s", strings.Join(fixes, ""))
+	return fault.New(wouldReplace+"%s", strings.Join(forcing, " and ")).Hint("make the HCL match the secret:%s", strings.Join(fixes, ""))
 }

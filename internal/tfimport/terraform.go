@@ -3,7 +3,6 @@ package tfimport
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"os"
 	"os/exec"
@@ -42,14 +41,8 @@ func findBinary(name string) (string, error) {
 	return "", fault.New("cannot find %s", fault.Name(strings.Join(candidates, " or "))).Hint("install it, or give its path as terraform")
 }
 
-// runError is a failed command, with only the headlines of what it said.
-type runError struct {
-	text      *fault.Error
-	needsInit bool
-}
-
-func (e *runError) Error() string { return e.text.Error() }
-func (e *runError) Unwrap() error { return e.text }
+// errNeedsInit matches the failure of a command in a folder that is not initialised.
+var errNeedsInit = errors.New("needs init")
 
 func (t *terraform) run(ctx context.Context, args ...string) ([]byte, error) {
 	cmd := proc.Graceful(ctx, shutdown, t.binary, args...)
@@ -68,11 +61,12 @@ func (t *terraform) run(ctx context.Context, args ...string) ([]byte, error) {
 	if args[0] == "import" {
 		next = "use import = blocks, and let your own apply import it"
 	}
+	failure := fault.New("%s failed in %s%s", command, t.dir, headlines(stdout.String(), stderr.String())).Hint("%s", next)
 	said := strings.Join(strings.Fields(stdout.String()+stderr.String()), " ")
-	return nil, &runError{
-		text:      fault.New("%s failed in %s%s", command, t.dir, headlines(stdout.String(), stderr.String())).Hint("%s", next),
-		needsInit: strings.Contains(said, "terraform init") || strings.Contains(said, "tofu init"),
+	if strings.Contains(said, "terraform init") || strings.Contains(said, "tofu init") {
+		return nil, failure.Kind(errNeedsInit)
 	}
+	return nil, failure
 }
 
 // headlines keeps each error's title and place. The rest quotes source, values
@@ -133,11 +127,11 @@ func (t *terraform) plan(ctx context.Context, refresh bool, targets []string) (*
 	if err != nil {
 		return nil, err
 	}
-	var p plan
-	if json.Unmarshal(text, &p) != nil || !strings.HasPrefix(p.FormatVersion, "1.") || p.Errored && planErr == nil {
+	p, err := parsePlan(text)
+	if err != nil || p.errored && planErr == nil {
 		return nil, fault.New("the plan is not in a form that this release knows").Hint("use Terraform 1.5 or later, or OpenTofu, without a wrapper that adds output")
 	}
-	return &p, planErr
+	return p, planErr
 }
 
 // applyPlan applies the plan that was last saved, and nothing else.

@@ -1,12 +1,11 @@
 package tfimport
 
 import (
-	"bytes"
 	"context"
 	"slices"
 	"strings"
 
-	"github.com/tidwall/gjson"
+	tfjson "github.com/hashicorp/terraform-json"
 )
 
 const hasVersion = "Terraform manages a version of it"
@@ -17,15 +16,15 @@ func (b *bootstrap) versionedSecrets(ctx context.Context, p *plan) (map[string]s
 	versioned := map[string]string{}
 	var pending []change
 	var targets []string
-	for _, version := range p.Changes {
-		switch name := version.after("secret").Str; {
+	for _, version := range p.changes {
+		switch name := version.after.text("secret"); {
 		case !version.is(versionType) || version.does("delete"):
 		case version.unknown("secret"):
 			pending, targets = append(pending, version), append(targets, version.Address)
 		default:
-			for _, c := range p.Changes {
+			for _, c := range p.changes {
 				// The name may have the project's number, so only the id is compared.
-				if id := c.after("secret_id").Str; c.is(secretType) && (name == id || strings.HasSuffix(name, "/secrets/"+id)) {
+				if id := c.after.text("secret_id"); c.is(secretType) && (name == id || strings.HasSuffix(name, "/secrets/"+id)) {
 					versioned[c.Address] = hasVersion
 				}
 			}
@@ -41,9 +40,9 @@ func (b *bootstrap) versionedSecrets(ctx context.Context, p *plan) (map[string]s
 	if err != nil {
 		return nil, err
 	}
-	secrets := slices.DeleteFunc(narrow.Changes, func(c change) bool { return !c.is(secretType) || !c.does("create") })
+	secrets := slices.DeleteFunc(narrow.changes, func(c change) bool { return !c.is(secretType) || !c.does("create") })
 	for _, version := range pending {
-		parents, reason := likelyParents(version, p.Configuration.Root.of(version), secrets), hasVersion
+		parents, reason := likelyParents(version, p.configOf(version), secrets), hasVersion
 		if len(parents) > 1 {
 			if slices.ContainsFunc(parents, b.skips) {
 				continue // the user has said which
@@ -59,10 +58,10 @@ func (b *bootstrap) versionedSecrets(ctx context.Context, p *plan) (map[string]s
 
 // likelyParents narrows the secrets down by the version's own reference, then
 // by its key. Where neither tells, all of them count.
-func likelyParents(version change, config resourceConfig, secrets []change) []change {
+func likelyParents(version change, config *tfjson.ConfigResource, secrets []change) []change {
 	var references []string
-	for _, reference := range gjson.GetBytes(config.Expressions, "secret.references").Array() {
-		references = append(references, strings.TrimPrefix(version.ModuleAddress+"."+reference.Str, "."))
+	for _, reference := range expression(config.Expressions, "secret").References {
+		references = append(references, strings.TrimPrefix(version.ModuleAddress+"."+reference, "."))
 	}
 	only := func(keep func(change) bool) {
 		if kept := slices.DeleteFunc(slices.Clone(secrets), func(c change) bool { return !keep(c) }); len(kept) > 0 {
@@ -73,7 +72,8 @@ func likelyParents(version change, config resourceConfig, secrets []change) []ch
 	only(func(c change) bool { return slices.Contains(references, c.Address) })
 	// Two counts need not line up, but two for_each keys do.
 	only(func(c change) bool {
-		return bytes.HasPrefix(c.Index, []byte(`"`)) && bytes.Equal(c.Index, version.Index)
+		key, keyed := c.Index.(string)
+		return keyed && version.Index == key
 	})
 	return secrets
 }

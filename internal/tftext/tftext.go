@@ -3,7 +3,9 @@
 package tftext
 
 import (
+	"encoding/json"
 	"fmt"
+	"strings"
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
@@ -20,15 +22,29 @@ func Altered(s string) string {
 	return ""
 }
 
+// JSON encodes plain values, lists and maps, with the escapes of AppendQuoted.
+func JSON[T any](v T) string {
+	var plain strings.Builder
+	encoder := json.NewEncoder(&plain)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(v) // those always encode
+	text := strings.TrimSuffix(plain.String(), "\n")
+	return string(appendEscaped(make([]byte, 0, len(text)), text, true))
+}
+
 // AppendQuoted appends s as a string that JSON and YAML read alike. Combining
 // marks are escaped, or NFC would fuse one with the n of a \n before it. Bytes
 // that are not UTF-8 pass through.
 func AppendQuoted(b []byte, s string) []byte {
-	b = append(b, '"')
+	return append(appendEscaped(append(b, '"'), s, false), '"')
+}
+
+// appendEscaped leaves quotes and backslashes alone in text that isJSON already.
+func appendEscaped(b []byte, s string, isJSON bool) []byte {
 	start := 0
 	for i := 0; i < len(s); {
 		c := s[i]
-		if c >= ' ' && c < 0x7f && c != '"' && c != '\\' {
+		if c >= ' ' && c < 0x7f && (isJSON || c != '"' && c != '\\') {
 			i++
 			continue
 		}
@@ -39,7 +55,7 @@ func AppendQuoted(b []byte, s string) []byte {
 		}
 		i += size
 	}
-	return append(append(b, s[start:]...), '"')
+	return append(b, s[start:]...)
 }
 
 func needsEscape(r rune, encoded string) bool {

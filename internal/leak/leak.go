@@ -1,4 +1,5 @@
-package helm
+// Package leak finds texts in the encodings that templates and tools give them.
+package leak
 
 import (
 	"encoding/base64"
@@ -11,10 +12,11 @@ import (
 // A docker config holds base64 and is itself base64 in a Secret; one more for good measure.
 const base64Depth = 3
 
-// needles are the forms that a text takes on its way through a chart's templates.
-type needles []string
+// Finder looks for texts: plain, URL-encoded, and in base64 at any offset.
+type Finder struct{ forms []string }
 
-func needlesFor(texts ...string) needles {
+// NewFinder prepares a search for any of the texts.
+func NewFinder(texts ...string) Finder {
 	var layer []string
 	for _, text := range texts {
 		layer = append(layer, text, url.QueryEscape(text))
@@ -32,15 +34,17 @@ func needlesFor(texts ...string) needles {
 		all, layer = append(all, next...), next
 	}
 	slices.Sort(all)
-	return slices.Compact(all)
+	return Finder{slices.Compact(all)}
 }
 
-func (n needles) in(plain string) bool {
-	return slices.ContainsFunc(n, func(needle string) bool { return strings.Contains(plain, needle) })
+// In reports whether text holds one of the finder's texts.
+func (f Finder) In(text string) bool {
+	plain := unwrap(text)
+	return slices.ContainsFunc(f.forms, func(form string) bool { return strings.Contains(plain, form) })
 }
 
-// haystack undoes percent escapes and the wrapping of long lines.
-func haystack(text string) string {
+// unwrap undoes percent escapes and the wrapping of long lines.
+func unwrap(text string) string {
 	out := make([]byte, 0, len(text))
 	for i := 0; i < len(text); i++ {
 		c := text[i]
