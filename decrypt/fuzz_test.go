@@ -119,7 +119,7 @@ func values(branches sops.TreeBranches) string {
 	return describe(out)
 }
 
-// FuzzYAML holds the padded load to sops's plain one: the same values from any
+// FuzzYAML holds the padded and lifted load to sops's plain one: the same values from any
 // text, and the same comments too from text that sops wrote.
 func FuzzYAML(f *testing.F) {
 	for _, seed := range []string{samples["yaml"].plain, "# a\n\n# b\nk: v # c\n---\n# d\nl: [1]\n# e\n", "%YAML 1.1\n---\na: &x {b: 1}\nc: *x\n"} {

@@ -16,7 +16,7 @@ func loadJSON(text []byte) (sops.TreeBranches, error) {
 	if err := checkJSONFrame(text); err != nil {
 		return nil, err
 	}
-	branches, err := sopsjson.NewStore(&config.JSONStoreConfig{}).LoadPlainFile(text)
+	branches, err := loadLifted(sopsjson.NewStore(&config.JSONStoreConfig{}), nil, text)
 	if err != nil {
 		return nil, jsonSyntax(text)
 	}

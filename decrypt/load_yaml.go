@@ -32,7 +32,7 @@ func loadYAML(text []byte) (sops.TreeBranches, error) {
 	// sops checks the first document for duplicate keys in quadratic time, so
 	// an empty one goes first; checkShape does that job for all of them.
 	padding := emptyDocument(text)
-	branches, err := yamlStore().LoadPlainFile(slices.Concat(padding, text))
+	branches, err := loadLifted(yamlStore(), padding, text)
 	if err != nil {
 		return nil, yamlSyntax(err, bytes.Count(padding, []byte("\n")))
 	}
