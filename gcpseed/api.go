@@ -59,26 +59,26 @@ func (s secretAPI) create(ctx context.Context, spec *pb.Secret, annotation func(
 	body := &pb.Secret{Replication: replication.New(nil, "")}
 	proto.Merge(body, spec)
 	return call(ctx, s.client, "secrets.create", func(ctx context.Context) (*pb.Secret, error) {
-		body.Annotations = withAnnotation(body.GetAnnotations(), annotation())
+		body.Annotations = withAnnotation(body.GetAnnotations(), annotationKey, annotation())
 		return s.client.api.CreateSecret(ctx, &pb.CreateSecretRequest{Parent: "projects/" + s.client.project, SecretId: s.id, Secret: body})
 	})
 }
 
 // annotate fails with errConflict unless the secret is still as seen.
-func (s secretAPI) annotate(ctx context.Context, seen *pb.Secret, annotation func() string) (*pb.Secret, error) {
+func (s secretAPI) annotate(ctx context.Context, seen *pb.Secret, key string, annotation func() string) (*pb.Secret, error) {
 	return call(ctx, s.client, "secrets.update", func(ctx context.Context) (*pb.Secret, error) {
 		return s.client.api.UpdateSecret(ctx, &pb.UpdateSecretRequest{
-			Secret:     &pb.Secret{Name: s.name(), Etag: seen.GetEtag(), Annotations: withAnnotation(seen.GetAnnotations(), annotation())},
+			Secret:     &pb.Secret{Name: s.name(), Etag: seen.GetEtag(), Annotations: withAnnotation(seen.GetAnnotations(), key, annotation())},
 			UpdateMask: &fieldmaskpb.FieldMask{Paths: []string{"annotations"}},
 		})
 	})
 }
 
-func withAnnotation(annotations map[string]string, value string) map[string]string {
+func withAnnotation(annotations map[string]string, key, value string) map[string]string {
 	out := map[string]string{}
 	maps.Copy(out, annotations)
-	if out[annotationKey] = value; value == "" {
-		delete(out, annotationKey)
+	if out[key] = value; value == "" {
+		delete(out, key)
 	}
 	return out
 }

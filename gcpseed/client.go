@@ -33,6 +33,8 @@ type Client struct {
 	EnableWait time.Duration
 	// Notify, if set, is told of waits and of doubts that are no failure. It is called concurrently.
 	Notify func(message string)
+	// QuotaProject, if set, is the project that the options given to New bill. Errors name it.
+	QuotaProject string
 
 	api      *secretmanager.Client
 	project  string

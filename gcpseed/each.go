@@ -34,7 +34,7 @@ func each[T any](c *Client, ids []string, work func(secretAPI) (T, error)) (map[
 			switch results[i], failures[i] = work(secretAPI{c, id}); {
 			case failures[i] == nil:
 				c.progress.Store(time.Now().UnixNano())
-			case errors.Is(failures[i], ErrAPIDisabled):
+			case errors.Is(failures[i], ErrAPIDisabled), errors.Is(failures[i], ErrUnavailable) && c.stalled():
 				forAll.Store(fault.Of(failures[i]))
 			}
 			return nil
@@ -50,6 +50,9 @@ func each[T any](c *Client, ids []string, work func(secretAPI) (T, error)) (map[
 	}
 	return done, grouped(ids, failures)
 }
+
+// stalled tells an outage from trouble with one secret.
+func (c *Client) stalled() bool { return time.Since(time.Unix(0, c.progress.Load())) > outageWait/2 }
 
 // grouped makes one error for each cause, which names all the secrets that it hit.
 func grouped(ids []string, failures []error) error {

@@ -25,7 +25,7 @@ func TestLive(t *testing.T) {
 	require.NotEmpty(t, project, "set TFSECRETS_LIVE_PROJECT")
 	creds, err := gcpauth.Load(context.Background(), "")
 	require.NoError(t, err)
-	opts := append(creds.ClientOptions(project), gcpauth.Endpoint("GOOGLE_SECRET_MANAGER_CUSTOM_ENDPOINT")...)
+	opts := append(creds.ClientOptions(creds.QuotaProject(project)), gcpauth.Endpoint("GOOGLE_SECRET_MANAGER_CUSTOM_ENDPOINT")...)
 	client, err := gcpseed.New(t.Context(), project, opts...)
 	require.NoError(t, err)
 	api, err := secretmanager.NewRESTClient(t.Context(), opts...)

@@ -66,7 +66,7 @@ func (c *Client) awaitRetry(ctx context.Context, b *backoff, err error) error {
 	if !time.Now().Before(deadline) {
 		return err
 	}
-	if b.pause(ctx, longPause) != nil {
+	if b.pause(ctx, min(longPause, max(time.Until(deadline), firstPause))) != nil {
 		cause := fault.Of(err)
 		return fault.New("%s; before that, %s", fault.Of(ctx.Err()).Cause, cause.Cause).Hint("%s", cause.Next).Kind(ctx.Err())
 	}
@@ -77,7 +77,7 @@ func (c *Client) awaitRetry(ctx context.Context, b *backoff, err error) error {
 func try[T any](ctx context.Context, c *Client, permission string, request func(context.Context) (T, error)) (T, error) {
 	bounded, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
-	reply, err := request(bounded)
+	reply, err := until(bounded, request)
 	switch {
 	case err == nil:
 		return reply, nil
@@ -87,9 +87,28 @@ func try[T any](ctx context.Context, c *Client, permission string, request func(
 	return reply, c.classify(err, "secretmanager."+permission)
 }
 
+// until returns when ctx ends, even if request does not: Google's client sends
+// its list calls without their context.
+func until[T any](ctx context.Context, request func(context.Context) (T, error)) (none T, _ error) {
+	var reply T
+	finished := make(chan error, 1)
+	go func() {
+		var err error
+		defer func() { finished <- err }()
+		defer fault.Recover(&err)
+		reply, err = request(ctx)
+	}()
+	select {
+	case err := <-finished:
+		return reply, err
+	case <-ctx.Done():
+		return none, ctx.Err()
+	}
+}
+
 // call repeats a request that is safe to repeat.
 func call[T any](ctx context.Context, c *Client, permission string, request func(context.Context) (T, error)) (T, error) {
-	var b backoff
+	b := backoff{since: time.Now()}
 	for {
 		reply, err := try(ctx, c, permission, request)
 		if err == nil {

@@ -103,7 +103,7 @@ func (s *seeder) step(ctx context.Context) result {
 	switch {
 	case seen.meta == nil && seen.latest.number > 0:
 		// The secret's own record lags, and without it an unfinished claim would go unseen.
-		return lookAgain.unless(seen.pauseAfterConflict(ctx, fault.New("it has versions, and yet is not found")))
+		return lookAgain.unless(seen.pauseAfterConflict(ctx, fault.New("it has versions, and yet is not found").Hint("check that it exists")))
 	case seen.meta == nil:
 		if created, err := seen.create(ctx, s.spec, func() string { return s.claimed().encode(nil) }); !created {
 			return lookAgain.unless(err)
@@ -145,7 +145,7 @@ func (s *seeder) claimAndAdd(ctx context.Context, payload []byte) result {
 	}
 	before, looked := s.seen.record.Claim, time.Now()
 	s.inherited = s.inherited || before.held() && before.Owner != s.owner
-	claimed, err := s.seen.annotate(ctx, func() string { return s.claimed().encode(s.seen.meta) })
+	claimed, err := s.seen.annotate(ctx, annotationKey, func() string { return s.claimed().encode(s.seen.meta) })
 	if !claimed || before.Owner != s.owner || time.Since(looked) > callTimeout {
 		return lookAgain.unless(err)
 	}

@@ -110,8 +110,8 @@ func (v *view) create(ctx context.Context, spec *pb.Secret, annotation func() st
 	return v.noteWrite(ctx, meta, err)
 }
 
-func (v *view) annotate(ctx context.Context, annotation func() string) (applied bool, err error) {
-	meta, err := v.api.annotate(ctx, v.meta, annotation)
+func (v *view) annotate(ctx context.Context, key string, annotation func() string) (applied bool, err error) {
+	meta, err := v.api.annotate(ctx, v.meta, key, annotation)
 	return v.noteWrite(ctx, meta, err)
 }
 
@@ -130,7 +130,7 @@ func (v *view) noteWrite(ctx context.Context, meta *pb.Secret, writeErr error) (
 func (v *view) pauseAfterConflict(ctx context.Context, conflict *fault.Error) error {
 	v.metaIsOwnWrite, v.knownToExist = false, true
 	if v.conflicts++; v.conflicts > maxConflicts {
-		return fault.New("%s, again and again: reads are lagging behind, or the secret's settings are refused", conflict.Cause).
+		return fault.New("%s, again and again: reads are lagging behind, or something keeps changing the secret", conflict.Cause).
 			Hint("run again in a few minutes; if it persists, %s", conflict.Next)
 	}
 	return v.pace.pause(ctx, longPause)
@@ -144,7 +144,7 @@ func (v *view) endClaim(ctx context.Context, p placeholder) error {
 		if !changed {
 			return nil
 		}
-		if applied, err := v.annotate(ctx, func() string { return annotation }); applied || err != nil {
+		if applied, err := v.annotate(ctx, annotationKey, func() string { return annotation }); applied || err != nil {
 			return err
 		}
 		if err := v.readSecret(ctx); err != nil {
@@ -157,7 +157,7 @@ func (v *view) endClaim(ctx context.Context, p placeholder) error {
 // fails the claim stays, which errs on the side of doubt.
 func (v *view) tryEndClaim(ctx context.Context, p placeholder) {
 	if annotation, changed := v.withoutClaim(v.record.Claim, p); changed {
-		if meta, err := v.api.annotate(ctx, v.meta, func() string { return annotation }); err == nil {
+		if meta, err := v.api.annotate(ctx, v.meta, annotationKey, func() string { return annotation }); err == nil {
 			v.metaIsOwnWrite = true
 			v.noteSecret(meta)
 		}

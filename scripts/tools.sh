@@ -4,13 +4,14 @@
 set -eu
 cd "$(dirname "$0")/.."
 
-main='terraform=1.15.5 opentofu=1.11.5 go-sops=3.13.1 kubernetes-helm=4.2.0
+main='terraform=1.15.5 opentofu=1.11.5 terragrunt=1.0.6 go-sops=3.13.1 kubernetes-helm=4.2.0
 kubernetes-server=1.34.3 etcd=3.4.16 vault=1.21.4 gnupg=2.5.18
 terraform-provider-external=2.4.0 terraform-provider-local=2.9.0
 terraform-provider-helm=3.1.2 terraform-provider-google=7.33.0
 golangci-lint=2.12.2 shellcheck=0.11.0 tflint=0.62.1'
 # Two versions of one package cannot share a prefix.
-helm2='terraform-provider-helm=2.17.0'
+old='terraform=1.5.7 terraform-provider-helm=2.17.0 terraform-provider-google=5.42.0'
+refused='terraform-provider-google=4.84.0'
 
 gap() {
   printf '%s\n' "$@" >&2
@@ -31,11 +32,12 @@ case ${1:-} in
 install)
   conda=$(command -v micromamba || command -v mamba || command -v conda || true)
   if [ -n "$conda" ]; then
-    { install env "$main" && install helm2 "$helm2"; } || gap "The test tools could not be installed; going on without them."
+    { install env "$main" && install old "$old" && install refused "$refused"; } ||
+      gap "The test tools could not be installed; going on without them."
   fi
   ;;
 missing)
-  [ -e .tools/env/pins ] && [ -e .tools/helm2/pins ] || gap \
+  [ -e .tools/env/pins ] && [ -e .tools/old/pins ] && [ -e .tools/refused/pins ] || gap \
     "Left out: the tests that need Terraform, OpenTofu, Helm, Kubernetes, sops, gpg or Vault." \
     "To run them, install micromamba, mamba or conda, and run this again."
   command -v docker-registry >/dev/null || gap \

@@ -2,7 +2,6 @@ package tests
 
 import (
 	"crypto/ed25519"
-	"encoding/json"
 	"encoding/pem"
 	"fmt"
 	"net/http"
@@ -168,16 +167,13 @@ func TestGoogleIdentity(t *testing.T) {
 	url := serve(t, cloud)
 	u := newUser(t, localgcp.Env(url)...)
 	u.sopsEncrypt("--gcp-kms", localgcp.Key)
-	account, err := json.Marshal(map[string]string{
-		"type": "service_account", "client_email": localgcp.Admin, "private_key": string(lab.RSAKey()), "token_uri": url + "/token",
-	})
-	require.NoError(t, err)
-	path := u.write("account.json", string(account))
+	account := serviceAccount(t, url, nil)
+	path := u.write("account.json", account)
 	editor, nobody := u.with("GOOGLE_OAUTH_ACCESS_TOKEN="+localgcp.Editor), u.with("GOOGLE_OAUTH_ACCESS_TOKEN=")
 
 	// Cloud KMS and Secret Manager act as one identity.
 	for _, owner := range []*user{
-		u, nobody.with("GOOGLE_CREDENTIALS=" + string(account)), nobody.with("GOOGLE_CLOUD_KEYFILE_JSON=" + path),
+		u, nobody.with("GOOGLE_CREDENTIALS=" + account), nobody.with("GOOGLE_CLOUD_KEYFILE_JSON=" + path),
 		nobody.with("GCLOUD_KEYFILE_JSON=" + path), nobody.with("GOOGLE_APPLICATION_CREDENTIALS=" + path),
 		editor.with("GOOGLE_IMPERSONATE_SERVICE_ACCOUNT=" + localgcp.Admin),
 	} {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"tfsecrets/gcpseed"
+	"tfsecrets/internal/gcpauth"
 	"tfsecrets/internal/query"
 	"tfsecrets/internal/tfimport"
 )
@@ -19,24 +20,27 @@ type bootstrapCall struct {
 }
 
 func bootstrapCommand() *command {
-	c := &bootstrapCall{options: tfimport.Options{Dir: "."}, mode: "state"}
+	c := &bootstrapCall{options: tfimport.Options{Dir: ".", Adopt: tfimport.AdoptUnowned}, mode: "state"}
 	dir := query.String(&c.options.Dir, "dir", "PATH", "the root module")
 	dir.Default = c.options.Dir
 	return &command{
 		name:    "bootstrap",
 		summary: "Create, seed and import the secrets that a root module describes",
 		about: `It finds each google_secret_manager_secret in the module's own plan, and refuses one
-that the next apply would replace. Its own apply only imports those secrets, updates
-their labels, and enables the Secret Manager API where the configuration does.`,
+that the next apply would replace or that another state holds. Give it the same variables
+and workspace as your apply. Its own apply only imports those secrets, updates their
+labels, and enables the Secret Manager API where the configuration does.`,
 		example: `  tfsecrets bootstrap --dir infra --var project=my-project
   {"google_secret_manager_secret.app[\"api-key\"]":"imported"}`,
 		options: slices.Concat([]query.Option{
 			dir,
-			query.String(&c.options.Terraform, "terraform", "PATH", "the program to run; by default terraform, else tofu"),
+			query.String(&c.options.Terraform, "terraform", "PATH", "the program to run; by default the one that initialised dir, else terraform, else tofu"),
 			query.Map(&c.options.Vars, "var", "NAME=VALUE", "input variables; give secret ones as TF_VAR_NAME instead"),
 			query.List(&c.options.VarFiles, "var_file", "PATH", "files of input variables"),
 			query.List(&c.options.Skip, "skip", "ADDRESS", "instances, resources or modules to leave alone"),
 			query.Choice(&c.mode, "import", "import now, or write import blocks to "+tfimport.BlocksFile, "state", "blocks"),
+			query.Choice(&c.options.Adopt, "adopt", "when to import a secret that has a real value; unowned refuses one that another state holds",
+				tfimport.AdoptUnowned, tfimport.AdoptNever, tfimport.AdoptAlways),
 			impersonateOption(&c.project.impersonate),
 		}, seedOptions(&c.options.Seed)),
 		timeout: 30 * time.Minute,
@@ -47,7 +51,8 @@ their labels, and enables the Secret Manager API where the configuration does.`,
 
 func (c *bootstrapCall) run(ctx context.Context, con *console) ([]byte, error) {
 	c.options.Blocks = c.mode == "blocks"
-	c.options.Step, c.options.Notify = con.step, con.note
+	c.options.Step, c.options.Notify, c.options.Warn = con.step, con.note, con.warn
+	c.options.Impersonating = gcpauth.Account(c.project.impersonate)
 	c.options.Connect = func(project string) (*gcpseed.Client, error) { return c.project.connect(ctx, con, project) }
 	report, err := tfimport.Run(ctx, c.options)
 	out, err := outcomes(con, report.Results, err)
@@ -56,6 +61,9 @@ func (c *bootstrapCall) run(ctx context.Context, con *console) ([]byte, error) {
 			con.note("these still need a real value: " + strings.Join(ids, ", "))
 			con.note("add them at https://console.cloud.google.com/security/secret-manager?project=" + project)
 		}
+	}
+	for _, skipped := range report.Skipped {
+		con.note(skipped)
 	}
 	return out, err
 }

@@ -57,9 +57,11 @@ func (p *project) connect(ctx context.Context, con *console, id string) (*gcpsee
 			return nil, err
 		}
 	}
-	client, err := gcpseed.New(ctx, id, append(p.credentials.ClientOptions(id), gcpauth.Endpoint("GOOGLE_SECRET_MANAGER_CUSTOM_ENDPOINT")...)...)
+	quota := p.credentials.QuotaProject(id)
+	options := append(p.credentials.ClientOptions(quota), gcpauth.Endpoint("GOOGLE_SECRET_MANAGER_CUSTOM_ENDPOINT")...)
+	client, err := gcpseed.New(ctx, id, options...)
 	if err == nil {
-		client.Notify = con.note
+		client.Notify, client.QuotaProject = con.note, quota
 	}
 	return client, err
 }

@@ -5,21 +5,24 @@ package gcpauth
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"log/slog"
 	"os"
 	"strconv"
 	"strings"
 
-	"golang.org/x/oauth2"
-	"golang.org/x/oauth2/google"
+	"cloud.google.com/go/auth"
 	"google.golang.org/api/option"
 
-	"tfsecrets/internal/fault"
 	"tfsecrets/internal/input"
 )
 
-const scope = "https://www.googleapis.com/auth/cloud-platform"
+const (
+	scope           = "https://www.googleapis.com/auth/cloud-platform"
+	defaultUniverse = "googleapis.com"
+)
+
+// The clients' debug log holds payloads and tokens.
+var noLog = slog.New(slog.DiscardHandler)
 
 // Project is the provider's default project, or "".
 func Project() string {
@@ -27,43 +30,60 @@ func Project() string {
 	return project
 }
 
+// Account is the service account to impersonate, or "". The option outranks the provider's variable.
+func Account(option string) string {
+	return cmp.Or(option, os.Getenv("GOOGLE_IMPERSONATE_SERVICE_ACCOUNT"))
+}
+
 // Credentials are one identity, loaded once.
 type Credentials struct {
 	// Origin says where the identity came from, for messages.
 	Origin string
+	// Universe is the domain of the APIs, which differs in sovereign clouds.
+	Universe string
+	// FileQuotaProject is the one that the credentials file names. Google's
+	// clients send it with every request, and the provider does not.
+	FileQuotaProject string
 
-	tokens       oauth2.TokenSource
-	quotaProject string
+	tokens auth.TokenProvider
 }
 
-// Load finds the identity. A non-empty impersonate outranks the provider's variable.
+// Load finds the identity.
 func Load(ctx context.Context, impersonate string) (*Credentials, error) {
-	c, err := base(ctx)
+	c, err := find(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if account := cmp.Or(impersonate, os.Getenv("GOOGLE_IMPERSONATE_SERVICE_ACCOUNT")); account != "" {
+	c.Universe = cmp.Or(os.Getenv("GOOGLE_CLOUD_UNIVERSE_DOMAIN"), c.Universe, defaultUniverse)
+	if account := Account(impersonate); account != "" {
 		return c.impersonating(ctx, account)
 	}
 	return c, nil
 }
 
-// ClientOptions configures a client for resources in project.
-func (c *Credentials) ClientOptions(project string) []option.ClientOption {
-	opts := []option.ClientOption{
-		option.WithTokenSource(c.tokens),
-		option.WithTelemetryDisabled(),
-		// The clients' debug log holds payloads.
-		option.WithLogger(slog.New(slog.DiscardHandler)),
-	}
-	quota := cmp.Or(os.Getenv("GOOGLE_CLOUD_QUOTA_PROJECT"), c.quotaProject)
+// QuotaProject is the project that the provider bills for a request about project, or "".
+func (c *Credentials) QuotaProject(project string) string {
+	fromVariable := os.Getenv("GOOGLE_CLOUD_QUOTA_PROJECT")
 	if override, _ := strconv.ParseBool(os.Getenv("USER_PROJECT_OVERRIDE")); override {
-		quota = cmp.Or(os.Getenv("GOOGLE_BILLING_PROJECT"), project, quota)
+		return cmp.Or(os.Getenv("GOOGLE_BILLING_PROJECT"), project, fromVariable)
 	}
-	if quota != "" {
-		opts = append(opts, option.WithQuotaProject(quota))
+	return fromVariable
+}
+
+// ClientOptions configures a client that bills quotaProject, if that is not "".
+func (c *Credentials) ClientOptions(quotaProject string) []option.ClientOption {
+	fixed := func(value string) auth.CredentialsPropertyFunc {
+		return func(context.Context) (string, error) { return value, nil }
 	}
-	return opts
+	return []option.ClientOption{
+		option.WithAuthCredentials(auth.NewCredentials(&auth.CredentialsOptions{
+			TokenProvider: c.tokens, UniverseDomainProvider: fixed(c.Universe), QuotaProjectIDProvider: fixed(quotaProject),
+		})),
+		option.WithQuotaProject(quotaProject),
+		option.WithUniverseDomain(c.Universe),
+		option.WithTelemetryDisabled(),
+		option.WithLogger(noLog),
+	}
 }
 
 // Endpoint applies one of the provider's *_CUSTOM_ENDPOINT variables. Those
@@ -75,65 +95,6 @@ func Endpoint(variable string) []option.ClientOption {
 	}
 	return []option.ClientOption{option.WithEndpoint(strings.TrimSuffix(strings.TrimRight(url, "/"), "/v1"))}
 }
-
-func base(ctx context.Context) (*Credentials, error) {
-	if name, token := firstSet("GOOGLE_OAUTH_ACCESS_TOKEN"); token != "" {
-		return &Credentials{Origin: name, tokens: oauth2.StaticTokenSource(&oauth2.Token{AccessToken: token})}, nil
-	}
-	if name, value := firstSet("GOOGLE_CREDENTIALS", "GOOGLE_CLOUD_KEYFILE_JSON", "GCLOUD_KEYFILE_JSON"); value != "" {
-		return fromKeyFile(ctx, name, value)
-	}
-	found, err := google.FindDefaultCredentials(ctx, scope)
-	if err != nil {
-		return nil, fault.New("no usable Google credentials in GOOGLE_OAUTH_ACCESS_TOKEN, GOOGLE_CREDENTIALS or the application default credentials").
-			Hint("set one of them, or run `gcloud auth application-default login`; credentials in a provider block do not reach this program")
-	}
-	return fromFound("the application default credentials", found), nil
-}
-
-type keyFile struct {
-	Type         google.CredentialsType `json:"type"`
-	QuotaProject string                 `json:"quota_project_id"`
-}
-
-func fromKeyFile(ctx context.Context, variable, pathOrJSON string) (*Credentials, error) {
-	unusable := fault.New("%s holds neither a credentials file's path nor its JSON", variable).
-		Hint("set it to the path or the whole contents of a service account key or workload identity file")
-	data := input.Text([]byte(pathOrJSON))
-	if !json.Valid(data) {
-		file, err := input.File(pathOrJSON, 1<<20)
-		if err != nil {
-			return nil, unusable
-		}
-		data = input.Text(file)
-	}
-	var key keyFile
-	if json.Unmarshal(data, &key) != nil {
-		return nil, unusable
-	}
-	found, err := google.CredentialsFromJSONWithType(ctx, data, key.Type, scope)
-	if err != nil {
-		return nil, unusable
-	}
-	return fromFound(variable, found), nil
-}
-
-func fromFound(origin string, found *google.Credentials) *Credentials {
-	var key keyFile
-	_ = json.Unmarshal(found.JSON, &key) // the metadata server has no file
-	return &Credentials{Origin: origin, quotaProject: key.QuotaProject, tokens: tokenFunc(func() (*oauth2.Token, error) {
-		token, err := found.TokenSource.Token()
-		if err != nil {
-			return nil, fault.New("cannot get an access token from %s: %s", origin, cmp.Or(fault.Network(err), "they were refused, or the token service is out of reach")).
-				Hint("log in again or renew the credentials")
-		}
-		return token, nil
-	})}
-}
-
-type tokenFunc func() (*oauth2.Token, error)
-
-func (f tokenFunc) Token() (*oauth2.Token, error) { return f() }
 
 func firstSet(names ...string) (name, value string) {
 	for _, name := range names {

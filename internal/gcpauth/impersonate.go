@@ -5,7 +5,7 @@ import (
 	"context"
 	"time"
 
-	"golang.org/x/oauth2"
+	"cloud.google.com/go/auth"
 	"google.golang.org/api/iamcredentials/v1"
 
 	"tfsecrets/internal/fault"
@@ -14,12 +14,12 @@ import (
 // impersonating calls the API directly, because the impersonate package
 // cannot be pointed at a private endpoint.
 func (c *Credentials) impersonating(ctx context.Context, account string) (*Credentials, error) {
-	opts := append(c.ClientOptions(""), Endpoint("GOOGLE_IAM_CREDENTIALS_CUSTOM_ENDPOINT")...)
+	opts := append(c.ClientOptions(cmp.Or(c.QuotaProject(""), c.FileQuotaProject)), Endpoint("GOOGLE_IAM_CREDENTIALS_CUSTOM_ENDPOINT")...)
 	service, err := iamcredentials.NewService(ctx, opts...)
 	if err != nil {
 		return nil, err
 	}
-	mint := tokenFunc(func() (*oauth2.Token, error) {
+	mint := tokenFunc(func(ctx context.Context) (*auth.Token, error) {
 		reply, err := service.Projects.ServiceAccounts.
 			GenerateAccessToken("projects/-/serviceAccounts/"+account, &iamcredentials.GenerateAccessTokenRequest{Scope: []string{scope}}).
 			Context(ctx).Do()
@@ -28,7 +28,8 @@ func (c *Credentials) impersonating(ctx context.Context, account string) (*Crede
 				Hint("the caller needs iam.serviceAccounts.getAccessToken (roles/iam.serviceAccountTokenCreator) on that account")
 		}
 		expiry, _ := time.Parse(time.RFC3339, reply.ExpireTime) // zero means that it is never renewed
-		return &oauth2.Token{AccessToken: reply.AccessToken, Expiry: expiry}, nil
+		return &auth.Token{Value: reply.AccessToken, Expiry: expiry}, nil
 	})
-	return &Credentials{Origin: c.Origin + " as " + fault.Name(account), tokens: oauth2.ReuseTokenSource(nil, mint)}, nil
+	origin := c.Origin + " as " + fault.Name(account)
+	return &Credentials{Origin: origin, Universe: c.Universe, tokens: auth.NewCachedTokenProvider(mint, nil)}, nil
 }

@@ -59,3 +59,12 @@ func Match(locations, keys []string) (*pb.Replication, error) {
 	}
 	return New(replicas, ""), nil
 }
+
+// Keys returns the names of the Cloud KMS keys that r uses.
+func Keys(r *pb.Replication) []string {
+	keys := []string{r.GetAutomatic().GetCustomerManagedEncryption().GetKmsKeyName()}
+	for _, replica := range r.GetUserManaged().GetReplicas() {
+		keys = append(keys, replica.GetCustomerManagedEncryption().GetKmsKeyName())
+	}
+	return slices.DeleteFunc(keys, func(key string) bool { return key == "" })
+}

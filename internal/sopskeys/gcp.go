@@ -1,6 +1,7 @@
 package sopskeys
 
 import (
+	"cmp"
 	"context"
 	"encoding/base64"
 	"errors"
@@ -24,15 +25,14 @@ func (r *Ring) gcp(ctx context.Context, key *gcpkms.MasterKey) ([]byte, error) {
 	if err != nil || len(segments) != 8 {
 		return nil, errDamaged
 	}
-	// The credentials and clients serve later files too, so they outlive this attempt.
-	lasting := context.WithoutCancel(ctx)
-	creds, err := once(ctx, r, "gcp", func() (*gcpauth.Credentials, error) { return gcpauth.Load(lasting, r.ImpersonateServiceAccount) })
+	creds, err := once(ctx, r, "gcp", func() (*gcpauth.Credentials, error) { return gcpauth.Load(ctx, r.ImpersonateServiceAccount) })
 	if err != nil {
 		return nil, err
 	}
 	project := segments[1]
 	client, err := once(ctx, r, "gcp\x00"+project, func() (*cloudkms.KeyManagementClient, error) {
-		return connectGCP(lasting, creds.ClientOptions(project))
+		// The client serves later files too, so it outlives this attempt.
+		return connectGCP(context.WithoutCancel(ctx), *creds, project)
 	})
 	if err != nil {
 		return nil, err
@@ -51,11 +51,12 @@ func (r *Ring) gcp(ctx context.Context, key *gcpkms.MasterKey) ([]byte, error) {
 	return nil, plainly(err, creds.Origin, next)
 }
 
-func connectGCP(ctx context.Context, opts []option.ClientOption) (*cloudkms.KeyManagementClient, error) {
+func connectGCP(ctx context.Context, creds gcpauth.Credentials, project string) (*cloudkms.KeyManagementClient, error) {
+	creds.Universe = cmp.Or(os.Getenv(gcpkms.SopsGCPKMSUniverseDomainEnv), creds.Universe)
+	// Like sops, and unlike the provider, this bills the credentials file's quota project.
+	opts := creds.ClientOptions(cmp.Or(creds.QuotaProject(project), creds.FileQuotaProject))
 	if endpoint := os.Getenv(gcpkms.SopsGCPKMSEndpointEnv); endpoint != "" {
 		opts = append(opts, option.WithEndpoint(endpoint))
-	} else if domain := os.Getenv(gcpkms.SopsGCPKMSUniverseDomainEnv); domain != "" {
-		opts = append(opts, option.WithUniverseDomain(domain))
 	}
 	if strings.EqualFold(os.Getenv(gcpkms.SopsGCPKMSClientTypeEnv), "rest") {
 		return cloudkms.NewKeyManagementRESTClient(ctx, opts...)

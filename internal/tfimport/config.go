@@ -39,6 +39,21 @@ func expression(arguments map[string]*tfjson.Expression, name string) tfjson.Exp
 	return tfjson.ExpressionData{}
 }
 
+// valueOf returns the text of a constant or of a root variable. Null is "".
+func (p *plan) valueOf(e *tfjson.Expression) (text string, known bool) {
+	value := e.ConstantValue
+	if len(e.References) == 1 && strings.HasPrefix(e.References[0], "var.") {
+		variable := p.variables[strings.TrimPrefix(e.References[0], "var.")]
+		if variable != nil && variable.Value == nil {
+			return "", true
+		} else if variable != nil {
+			value = variable.Value
+		}
+	}
+	text, known = value.(string)
+	return text, known
+}
+
 // targetsIn returns -target addresses that cover the resources that matter here.
 // A target inside a repeated module would need its keys, so such a module is
 // targeted whole. A plan does not always show that a module is repeated, so the

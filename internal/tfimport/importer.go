@@ -3,19 +3,11 @@ package tfimport
 import (
 	"context"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"tfsecrets/internal/fault"
 	"tfsecrets/internal/input"
-)
-
-const (
-	// scratchFile exists only while a plan is made.
-	scratchFile   = "tfsecrets_bootstrap_scratch.tf"
-	scratchHeader = "# Written by tfsecrets bootstrap while it plans. If none is running, delete this file.\n"
 )
 
 // harmless are the attributes that our apply may update: labels, and settings
@@ -34,7 +26,7 @@ func (b *bootstrap) importAll(ctx context.Context, candidates []candidate) error
 		count := len(candidates)
 		for _, c := range p.changes {
 			if i := indexOf(candidates, c.Address); i >= 0 && c.deletes() {
-				b.refuse(c.Address, replacementError(c))
+				b.refuse(c.Address, b.replacementError(c))
 				candidates = slices.Delete(candidates, i, i+1)
 			}
 		}
@@ -45,7 +37,7 @@ func (b *bootstrap) importAll(ctx context.Context, candidates []candidate) error
 			return err
 		}
 		if b.Blocks {
-			return b.writeBlocks(ctx, candidates)
+			return b.writeBlocks(p, candidates)
 		}
 		if extra := beyondImports(p, candidates); extra != "" {
 			b.Notify("importing one by one, because a targeted plan would also " + extra)
@@ -67,16 +59,16 @@ func indexOf(candidates []candidate, address string) int {
 
 func (b *bootstrap) planImports(ctx context.Context, candidates []candidate) (*plan, error) {
 	defer b.Step("checking that the import replaces nothing")()
-	scratch := filepath.Join(b.Dir, scratchFile)
-	defer os.Remove(scratch)
-	if err := os.WriteFile(scratch, []byte(scratchHeader+importBlocks(candidates)), 0o600); err != nil {
-		return nil, writeError(scratch, err)
+	defer removeScratch(b.Dir)
+	argument, err := writeScratch(b.Dir, candidates)
+	if err != nil {
+		return nil, err
 	}
 	var targets []string
 	for _, c := range candidates {
 		targets = append(targets, c.Address)
 	}
-	p, err := b.tf.plan(ctx, true, targets)
+	p, err := b.tf.plan(ctx, true, targets, argument)
 	if err != nil {
 		return p, err
 	}
@@ -86,14 +78,6 @@ func (b *bootstrap) planImports(ctx context.Context, candidates []candidate) (*p
 		}
 	}
 	return p, nil
-}
-
-// removeScratch clears what a killed run left behind.
-func removeScratch(dir string) {
-	path := filepath.Join(dir, scratchFile)
-	if text, err := os.ReadFile(path); err == nil && strings.HasPrefix(string(text), scratchHeader) {
-		_ = os.Remove(path) // a plan will say so if it is in the way
-	}
 }
 
 // importBlocks can use its strings as they are: Terraform writes addresses as
@@ -145,7 +129,7 @@ func (b *bootstrap) importEach(ctx context.Context, candidates []candidate) erro
 			b.refuse(c.Address, err)
 			continue
 		}
-		b.results[c.Address] = Imported
+		b.report.Results[c.Address] = Imported
 	}
 	return nil
 }

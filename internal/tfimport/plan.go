@@ -21,10 +21,12 @@ const (
 
 // plan is the part of `terraform show -json` that is needed.
 type plan struct {
-	errored bool
-	changes []change
-	actions []*tfjson.ActionInvocation
-	root    *tfjson.ConfigModule
+	errored   bool
+	changes   []change
+	actions   []*tfjson.ActionInvocation
+	root      *tfjson.ConfigModule
+	providers map[string]*tfjson.ProviderConfig
+	variables map[string]*tfjson.PlanVariable
 	// secretsInState covers the whole state, even in a targeted plan.
 	secretsInState []*tfjson.StateResource
 }
@@ -36,7 +38,7 @@ func parsePlan(text []byte) (*plan, error) {
 	}
 	p := &plan{errored: gjson.GetBytes(text, "errored").Bool(), actions: whole.ActionInvocations, root: &tfjson.ConfigModule{}}
 	if whole.Config != nil && whole.Config.RootModule != nil {
-		p.root = whole.Config.RootModule
+		p.root, p.providers, p.variables = whole.Config.RootModule, whole.Config.ProviderConfigs, whole.Variables
 	}
 	if whole.PriorState != nil && whole.PriorState.Values != nil {
 		p.secretsInState = secretsIn(whole.PriorState.Values.RootModule)

@@ -32,6 +32,10 @@ func (p *plan) secret(name string) candidate {
 	return candidate{change: c, project: c.after.text("project"), id: c.after.text("secret_id"), spec: spec}
 }
 
+func newBootstrap() *bootstrap {
+	return &bootstrap{tf: &terraform{binary: "terraform", planFile: "plan"}, report: Report{Results: map[string]string{}}}
+}
+
 func TestOnlyAKnownFormatIsRead(t *testing.T) {
 	for _, text := range []string{`{"format_version":"2.0"}`, `{}`, "[command]terraform show\n{}"} {
 		_, err := parsePlan([]byte(text))
@@ -53,22 +57,24 @@ func TestASecretIsCreatedAsItsHCLSays(t *testing.T) {
 
 func TestWhatIsLeftToTerraform(t *testing.T) {
 	p := fixture(t)
-	assert.Equal(t, "its secret_id is not known until apply", p.secret("unknown").reasonToLeave(""))
-	assert.Empty(t, p.secret("full").reasonToLeave(""))
+	why, _ := p.secret("unknown").reasonToLeave("")
+	assert.Equal(t, "its secret_id is not known until apply", why)
+	why, _ = p.secret("full").reasonToLeave("")
+	assert.Empty(t, why)
 }
 
 func TestAReplacementNamesTheHCLThatWouldFit(t *testing.T) {
 	moved := fixture(t).secret("moved")
 	require.True(t, moved.deletes())
-	err := fault.Of(replacementError(moved.change))
+	err := fault.Of(newBootstrap().replacementError(moved.change))
 	assert.Contains(t, err.Cause, "because of replication")
 	assert.Contains(t, err.Next, "user_managed {\n      replicas {\n        location = \"us-east1\"")
 }
 
 func TestARenamedSecretIsRefused(t *testing.T) {
-	p, b := fixture(t), &bootstrap{}
-	require.ErrorContains(t, b.checkFit(p, p.secret("renamed"), nil), "is in state as "+secretType+".old")
-	require.NoError(t, b.checkFit(p, p.secret("full"), nil))
+	p, b := fixture(t), newBootstrap()
+	require.ErrorContains(t, b.checkFit(p, p.secret("renamed")), "is in state as "+secretType+".old")
+	require.NoError(t, b.checkFit(p, p.secret("full")))
 }
 
 func TestWhatOurApplyMayDo(t *testing.T) {

@@ -24,6 +24,9 @@ func specOf(c change) (*pb.Secret, error) {
 	for _, name := range []string{"annotations", "topics", "expire_time", "ttl", "version_destroy_ttl"} {
 		fields[name] = c.after[name]
 	}
+	if !blank(fields["ttl"]) {
+		delete(fields, "expire_time") // the API computed it from the ttl, and takes only one of them
+	}
 	spec := &pb.Secret{}
 	text, err := json.Marshal(fields.given())
 	if err != nil || protojson.Unmarshal(text, spec) != nil {
@@ -83,7 +86,7 @@ func replicationError(actual *pb.Replication) error {
 }
 
 // replacementError names what forces the replacement, and the HCL that would not.
-func replacementError(c change) error {
+func (b *bootstrap) replacementError(c change) error {
 	forcing := c.forcing()
 	var fixes []string
 	for _, name := range forcing {
@@ -93,8 +96,14 @@ func replacementError(c change) error {
 			fixes = append(fixes, "\n  "+name+" = "+tftext.JSON(c.before[name]))
 		}
 	}
-	if c.imports() && (slices.Contains(forcing, "secret_id") || slices.Contains(forcing, "project")) {
+	anotherSecret := slices.Contains(forcing, "secret_id") || slices.Contains(forcing, "project")
+	if anotherSecret && c.imports() {
 		return fault.New(wouldReplace+"an import block that names another secret").Hint("remove that block; it may be left over in %s", BlocksFile)
+	}
+	if anotherSecret {
+		return fault.New(wouldReplace+"%s: this state holds %s at that address", strings.Join(forcing, " and "), c.before.text("id")).
+			Hint("if that secret belongs to another environment, or you want to keep it, run %s. Otherwise make the HCL match it:%s",
+				b.tf.stateRm(c.Address), strings.Join(fixes, ""))
 	}
 	if forcing == nil {
 		return fault.New(wouldReplace + "a taint or replace_triggered_by").Hint("run `terraform untaint` on it, or remove the trigger")

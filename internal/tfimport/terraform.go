@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -24,28 +23,31 @@ const shutdown = 30 * time.Second
 // terraform runs Terraform or OpenTofu in one root module.
 type terraform struct {
 	binary, dir string
-	variables   []string // -var and -var-file arguments
-	planFile    string   // holds sensitive variables, so its folder is private
+	// workspace is fixed at the start, so that a `workspace select` by someone else cannot redirect us.
+	workspace string
+	variables []string // -var and -var-file arguments
+	planFile  string   // holds sensitive variables, so its folder is private
 }
 
-func findBinary(name string) (string, error) {
-	candidates := []string{"terraform", "tofu"}
-	if name != "" {
-		candidates = []string{name}
-	}
-	for _, candidate := range candidates {
-		if path, err := exec.LookPath(candidate); err == nil {
-			return filepath.Abs(path)
-		}
-	}
-	return "", fault.New("cannot find %s", fault.Name(strings.Join(candidates, " or "))).Hint("install it, or give its path as terraform")
+var (
+	errNeedsInit    = errors.New("the folder is not initialised")
+	errNoWorkspaces = errors.New("the backend has no workspaces")
+)
+
+// name is what a user types to run the tool.
+func (t *terraform) name() string { return filepath.Base(t.binary) }
+
+// stateRm is the command, for a hint, that makes Terraform forget a resource without deleting it.
+func (t *terraform) stateRm(address string) string {
+	return "`" + t.name() + " state rm " + shellQuote(address) + "`"
 }
 
-// errNeedsInit matches the failure of a command in a folder that is not initialised.
-var errNeedsInit = errors.New("needs init")
+func shellQuote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
 
-func (t *terraform) run(ctx context.Context, args ...string) ([]byte, error) {
+func (t *terraform) run(ctx context.Context, c command) ([]byte, error) {
+	args := c.args
 	cmd := proc.Graceful(ctx, shutdown, t.binary, args...)
+	cmd.Env = slices.Concat(os.Environ(), []string{"TF_WORKSPACE=" + t.workspace}, c.env)
 	cmd.Dir = t.dir
 	var stdout, stderr bytes.Buffer
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
@@ -53,7 +55,7 @@ func (t *terraform) run(ctx context.Context, args ...string) ([]byte, error) {
 	if err == nil {
 		return stdout.Bytes(), nil
 	}
-	command := filepath.Base(t.binary) + " " + args[0]
+	command := t.name() + " " + args[0]
 	if ctx.Err() != nil {
 		return nil, fault.In(command, ctx.Err())
 	}
@@ -66,6 +68,9 @@ func (t *terraform) run(ctx context.Context, args ...string) ([]byte, error) {
 	if strings.Contains(said, "terraform init") || strings.Contains(said, "tofu init") {
 		return nil, failure.Kind(errNeedsInit)
 	}
+	if strings.Contains(said, "workspaces not supported") {
+		return nil, failure.Kind(errNoWorkspaces)
+	}
 	return nil, failure
 }
 
@@ -73,8 +78,9 @@ func (t *terraform) run(ctx context.Context, args ...string) ([]byte, error) {
 // and other programs' output, and so can a title from its first colon or quote on.
 func headlines(stdout, stderr string) string {
 	var lines []string
+	quoting := regexp.MustCompile(`[\n:"]|\B'|$`) // an apostrophe inside a word starts no quote
 	add := func(title, place string) {
-		if line := "\n  " + title[:strings.IndexAny(title+"\n", "\n:\"'")] + place; !slices.Contains(lines, line) {
+		if line := "\n  " + title[:quoting.FindStringIndex(title)[0]] + place; !slices.Contains(lines, line) {
 			lines = append(lines, line)
 		}
 	}
@@ -99,28 +105,23 @@ func headlines(stdout, stderr string) string {
 }
 
 func (t *terraform) init(ctx context.Context) error {
-	_, err := t.run(ctx, "init", "-input=false", "-no-color")
+	// init may have to choose the workspace itself.
+	_, err := t.run(ctx, command{args: []string{"init", "-input=false", "-no-color"}, env: []string{"TF_WORKSPACE=" + os.Getenv("TF_WORKSPACE")}})
+	t.workspace = currentWorkspace(t.dir)
 	return err
 }
 
 // plan saves a plan and reads it. A failed plan comes back beside its error
 // if Terraform wrote one.
-func (t *terraform) plan(ctx context.Context, refresh bool, targets []string) (*plan, error) {
-	args := []string{"plan", "-input=false", "-json", "-lock-timeout=1m", "-out=" + t.planFile}
-	if !refresh {
-		args = append(args, "-refresh=false")
-	}
-	for _, target := range targets {
-		args = append(args, "-target="+target)
-	}
+func (t *terraform) plan(ctx context.Context, refresh bool, targets []string, extra ...string) (*plan, error) {
 	if err := os.Remove(t.planFile); err != nil && !errors.Is(err, os.ErrNotExist) {
 		return nil, err
 	}
-	_, planErr := t.run(ctx, append(args, t.variables...)...)
+	_, planErr := t.run(ctx, t.planCommand(refresh, targets, extra))
 	if _, err := os.Stat(t.planFile); planErr != nil && err != nil {
 		return nil, planErr
 	}
-	text, err := t.run(ctx, "show", "-json", t.planFile)
+	text, err := t.run(ctx, command{args: []string{"show", "-json", t.planFile}})
 	if err != nil && planErr != nil {
 		return nil, planErr
 	}
@@ -136,12 +137,11 @@ func (t *terraform) plan(ctx context.Context, refresh bool, targets []string) (*
 
 // applyPlan applies the plan that was last saved, and nothing else.
 func (t *terraform) applyPlan(ctx context.Context) error {
-	_, err := t.run(ctx, "apply", "-input=false", "-json", "-lock-timeout=1m", t.planFile)
+	_, err := t.run(ctx, t.applyCommand())
 	return err
 }
 
 func (t *terraform) importOne(ctx context.Context, address, id string) error {
-	args := append([]string{"import", "-input=false", "-no-color", "-lock-timeout=1m"}, t.variables...)
-	_, err := t.run(ctx, append(args, address, id)...)
+	_, err := t.run(ctx, t.importCommand(address, id))
 	return err
 }

@@ -47,7 +47,7 @@ func (b *bootstrap) versionedSecrets(ctx context.Context, p *plan) (map[string]s
 			if slices.ContainsFunc(parents, b.skips) {
 				continue // the user has said which
 			}
-			reason = version.Address + " may be a version of it; name that version's secret with skip, and the others are seeded"
+			reason = version.Address + " may be a version of it"
 		}
 		for _, c := range parents {
 			versioned[c.Address] = reason

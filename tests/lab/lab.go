@@ -75,6 +75,11 @@ func (l *Lab) Find(tool string) string {
 	return ""
 }
 
+// OldTerraform is the path of the oldest Terraform that is supported.
+func (l *Lab) OldTerraform() string {
+	return filepath.Join(l.Repo, ".tools", "old", "bin", "terraform")
+}
+
 // Lacks says which of the tools are missing and how to get them, or "".
 func (l *Lab) Lacks(tools ...string) string {
 	var missing []string
@@ -96,6 +101,9 @@ func (l *Lab) mirrorProviders() error {
 		_, rest, _ := strings.Cut(binary[len(l.Repo):], "hashicorp")
 		for _, registry := range []string{"registry.terraform.io", "registry.opentofu.org"} {
 			link := filepath.Join(l.Dir, "mirror", registry, "hashicorp", rest)
+			if _, err := os.Lstat(link); err == nil {
+				continue // two prefixes have this version
+			}
 			if err := errors.Join(os.MkdirAll(filepath.Dir(link), 0o700), os.Symlink(binary, link)); err != nil {
 				return err
 			}

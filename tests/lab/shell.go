@@ -91,7 +91,7 @@ type sourcesOnly struct{ fs.FS }
 func (s sourcesOnly) ReadDir(name string) ([]fs.DirEntry, error) {
 	entries, err := fs.ReadDir(s.FS, name)
 	return slices.DeleteFunc(entries, func(e fs.DirEntry) bool {
-		return strings.HasPrefix(e.Name(), ".terraform") || strings.Contains(e.Name(), ".tfstate")
+		return strings.HasPrefix(e.Name(), ".terra") || strings.Contains(e.Name(), ".tfstate")
 	}), err
 }
 

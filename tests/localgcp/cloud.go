@@ -41,6 +41,14 @@ type Cloud struct {
 	Quotas bool
 	// EnableDelay is how long Secret Manager stays off after it is enabled.
 	EnableDelay time.Duration
+	// Locations, if not nil, are all that the organisation's policy allows. Automatic replication needs "global".
+	Locations []string
+	// Unusable are the KMS keys and topics that Secret Manager has no grant on.
+	Unusable []string
+	// Forbidden, if set, is the reason of a 403 for every request to Secret Manager.
+	Forbidden string
+	// DisabledIn is a quota project in which Secret Manager is off.
+	DisabledIn string
 
 	mux      *http.ServeMux
 	mu       sync.Mutex
@@ -106,6 +114,10 @@ func (e *Error) Write(w http.ResponseWriter) {
 	body := map[string]any{"code": e.Code, "status": e.Status, "message": e.Message}
 	if e.Reason != "" {
 		body["details"] = []any{map[string]any{"@type": "type.googleapis.com/google.rpc.ErrorInfo", "reason": e.Reason, "domain": "googleapis.com"}}
+	}
+	if strings.HasPrefix(e.Reason, "constraints/") {
+		violation := map[string]string{"type": e.Reason, "subject": "orgpolicy:projects/" + Number}
+		body["details"] = []any{map[string]any{"@type": "type.googleapis.com/google.rpc.PreconditionFailure", "violations": []any{violation}}}
 	}
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(e.Code)

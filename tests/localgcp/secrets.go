@@ -14,6 +14,8 @@ import (
 	pb "cloud.google.com/go/secretmanager/apiv1/secretmanagerpb"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/timestamppb"
+
+	"tfsecrets/internal/replication"
 )
 
 const (
@@ -52,8 +54,12 @@ func (c *Cloud) routeSecrets() {
 }
 
 func (c *Cloud) admit(r request, permission string) *Error {
-	c.calls = append(c.calls, Call{permission, r.token, r.Header.Get("X-Goog-User-Project")})
-	if since, on := c.enabled[secretManager]; !on || time.Now().Before(since) {
+	quotaProject := r.Header.Get("X-Goog-User-Project")
+	c.calls = append(c.calls, Call{permission, r.token, quotaProject})
+	if c.Forbidden != "" {
+		return &Error{http.StatusForbidden, "PERMISSION_DENIED", "The request is prohibited.", c.Forbidden}
+	}
+	if since, on := c.enabled[secretManager]; !on || time.Now().Before(since) || quotaProject != "" && quotaProject == c.DisabledIn {
 		return &Error{http.StatusForbidden, "PERMISSION_DENIED", "Secret Manager API has not been used in this project, or it is disabled.", "SERVICE_DISABLED"}
 	}
 	access, write := permission == "versions.access", r.Method != http.MethodGet
@@ -110,7 +116,38 @@ func (c *Cloud) createSecret(r request) (any, *Error) {
 	if !validID.MatchString(id) || meta.GetReplication().GetReplication() == nil || !annotationsValid(meta) {
 		return nil, invalid("Invalid id, replication or annotations.")
 	}
+	if failure := c.checkSettings(meta); failure != nil {
+		return nil, failure
+	}
 	return c.create(id, meta).now().meta, nil
+}
+
+func (c *Cloud) checkSettings(meta *pb.Secret) *Error {
+	var locations []string
+	for _, replica := range meta.GetReplication().GetUserManaged().GetReplicas() {
+		locations = append(locations, replica.GetLocation())
+	}
+	if locations == nil {
+		locations = []string{"global"}
+	}
+	if c.Locations != nil && slices.ContainsFunc(locations, func(l string) bool { return !slices.Contains(c.Locations, l) }) {
+		return &Error{http.StatusBadRequest, "FAILED_PRECONDITION", "The location is not allowed.", "constraints/gcp.resourceLocations"}
+	}
+	needed := replication.Keys(meta.GetReplication())
+	for _, topic := range meta.GetTopics() {
+		needed = append(needed, topic.GetName())
+	}
+	if slices.ContainsFunc(needed, func(name string) bool { return slices.Contains(c.Unusable, name) }) {
+		return precondition("The service agent may not use a key or topic.")
+	}
+	return nil
+}
+
+// resolveTTL does as the API does: ttl is input only, and replies hold expireTime.
+func resolveTTL(meta *pb.Secret) {
+	if ttl := meta.GetTtl(); ttl != nil {
+		meta.Expiration = &pb.Secret_ExpireTime{ExpireTime: timestamppb.New(time.Now().Add(ttl.AsDuration()))}
+	}
 }
 
 func annotationsValid(meta *pb.Secret) bool {
@@ -125,6 +162,7 @@ func annotationsValid(meta *pb.Secret) bool {
 
 func (c *Cloud) create(id string, meta *pb.Secret) *secret {
 	meta.Name, meta.CreateTime, meta.Etag, meta.Tags = "projects/"+Number+"/secrets/"+id, timestamppb.Now(), c.etag(), nil
+	resolveTTL(meta)
 	c.secrets[id] = &secret{history: []snapshot{{at: time.Now(), meta: meta}}}
 	return c.secrets[id]
 }
@@ -179,6 +217,9 @@ func (c *Cloud) updateSecret(r request) (any, *Error) {
 			meta.Labels = given.GetLabels()
 		case "annotations":
 			meta.Annotations = given.GetAnnotations()
+		case "ttl", "expireTime":
+			meta.Expiration = given.GetExpiration()
+			resolveTTL(meta)
 		case "versionDestroyTtl":
 			meta.VersionDestroyTtl = given.GetVersionDestroyTtl()
 		default:
