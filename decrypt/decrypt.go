@@ -46,6 +46,9 @@ type Document struct {
 	branches sops.TreeBranches
 }
 
+// Format is the format that the file was read as.
+func (d *Document) Format() Format { return d.format }
+
 // Open decrypts a file and verifies its MAC.
 func (k *Keyring) Open(ctx context.Context, f File) (doc *Document, err error) {
 	defer fault.Recover(&err)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"regexp"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -44,6 +45,9 @@ type Client struct {
 
 // New returns a REST client, so that it can share an endpoint with Terraform's provider.
 func New(ctx context.Context, project string, opts ...option.ClientOption) (*Client, error) {
+	if strings.Contains(project, "/locations/") {
+		return nil, errRegional
+	}
 	if !regexp.MustCompile(`^[a-z0-9][a-z0-9.:-]{0,99}$`).MatchString(project) {
 		return nil, fault.Usage("%s is not a project id or number", fault.Identifier(project)).Hint("use the id that `gcloud projects list` shows")
 	}
@@ -59,12 +63,17 @@ func New(ctx context.Context, project string, opts ...option.ClientOption) (*Cli
 // Close releases the client.
 func (c *Client) Close() error { return c.api.Close() }
 
+var errRegional = fault.Usage("that is the name of a regional secret, and regional secrets are not supported").
+	Hint("to keep a secret in one region, create an ordinary secret with replica, which Cloud Run can use too")
+
 // CheckIDs refuses each id that Secret Manager would.
 func CheckIDs(ids ...string) error {
 	valid := regexp.MustCompile(`^[A-Za-z0-9_-]+$`)
 	var problems []error
 	for _, id := range ids {
-		if len(id) > 255 || !valid.MatchString(id) {
+		if strings.Contains(id, "/locations/") {
+			problems = append(problems, errRegional)
+		} else if len(id) > 255 || !valid.MatchString(id) {
 			shown := fault.Identifier(id)
 			if shown != fault.Hidden && shown != id {
 				shown += "=..." // what follows is likely to be a value

@@ -16,29 +16,32 @@
 //
 // # The protocol
 //
-// The API cannot add a version on condition that there is none, and every read
-// except access by version number may lag. So a seeder first claims the secret,
-// in an annotation that it writes under the secret's etag. That keeps other
-// seeders away, but not people. It then adds once, and learns from the new
-// version's number whether a person got in first.
+// The API cannot add a version on condition that nothing has changed, and every
+// read except access by version number may lag. So a run first claims the secret,
+// in an annotation that it writes under the secret's etag. That keeps other runs
+// away, but not people. It then adds once, and learns from the new version's
+// number whether a person got in first.
 //
-// A seeder reads the secret, takes the step in the first row that fits, and
-// reads again until it is done:
+// Seed and Push share these steps, and differ only in deciding whether to add. A
+// run reads the secret, takes the step in the first row that fits, and reads again
+// until it is done:
 //
-//	state                               step
-//	----------------------------------  ------------------------------------------------
-//	the secret is missing               create it with our claim, and add
-//	another seeder's claim is live      wait
-//	our add got no answer               wait until it appears or our claim runs out
-//	there is no version                 claim, read once more, and add
-//	our add became version 1            record the placeholder and end the claim: seeded
-//	no placeholder can be in question   kept, or an error if nothing can be read
-//	one can, and we may read payloads   put the newest real value back on top, if it is
-//	                                    covered, and end the claim
-//	one can, and we may not             disable our own placeholder, if it is on top of
-//	                                    something, and report the doubt
+//	state                              step                                          file
+//	---------------------------------  --------------------------------------------  ---------
+//	another run's claim is live        wait                                          writer.go
+//	our add got no answer              wait until it appears or our claim runs out   add.go
+//	a version is unsettled, and we     put the newest value that a person added      settle.go
+//	may read payloads                  back on top if it is covered; end the claim
+//	a version is unsettled, and we     report any doubt and leave it on record; a    settle.go
+//	may not                            placeholder of ours that covers is disabled
+//	nothing is to be added             kept or unchanged                             seed.go,
+//	                                                                                 push.go
+//	something is to be added           create the secret if need be, claim it, read  add.go
+//	                                   once more, and add; if the version has the
+//	                                   next number, record it and end the claim
 //
-// A placeholder is in question when our own add did not become version 1, or
-// when a seeder left a claim behind. The claim lists digests of the placeholders
-// that were sent, so any later seeder can tell them from real values.
+// A version is unsettled when our own add did not get the next number or got no
+// answer, or when an earlier run left a claim or a doubt behind. The claim says
+// enough for any later run to settle it: digests of the placeholders that were
+// sent, and for a real value only the number that it was expected to get.
 package gcpseed

@@ -2,12 +2,13 @@ package gcpseed
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
-	"time"
+
+	pb "cloud.google.com/go/secretmanager/apiv1/secretmanagerpb"
 
 	"tfsecrets/internal/fault"
 )
@@ -20,152 +21,139 @@ type PushOptions struct {
 	// Overwrite adds a version even where the latest is another real value.
 	Overwrite bool
 	DryRun    bool
+	// Sync also replaces a value that an earlier push added.
+	Sync bool
+	// MustExist makes a missing secret an error. Otherwise it is created as Spec
+	// describes; nil means the defaults.
+	MustExist bool
+	Spec      *pb.Secret
+}
+
+// Value is a payload for PushValues.
+type Value struct {
+	Data []byte
+	// Marker, if set, must change whenever Data does. It lets a push that may not
+	// read payloads see that nothing has changed. It is stored in an annotation,
+	// so it must not be derived from Data; a digest of ciphertext suits.
+	Marker string
 }
 
 // Push adds each value, byte for byte, to a secret that is missing, empty or a
 // placeholder. Nothing is sent unless all ids and values are acceptable.
 // The result covers the secrets that succeeded, also when there is an error.
 func (c *Client) Push(ctx context.Context, values map[string][]byte, opts PushOptions) (map[string]Outcome, error) {
+	unmarked := map[string]Value{}
+	for id, data := range values {
+		unmarked[id] = Value{Data: data}
+	}
+	return c.PushValues(ctx, unmarked, opts)
+}
+
+// PushValues is Push for values that have markers.
+func (c *Client) PushValues(ctx context.Context, values map[string]Value, opts PushOptions) (map[string]Outcome, error) {
 	ids := slices.Sorted(maps.Keys(values))
 	if err := CheckIDs(ids...); err != nil {
 		return nil, err
 	}
 	var problems []error
 	for _, id := range ids {
-		if len(values[id]) == 0 {
-			problems = append(problems, fault.New("secret %s: the value is empty", id).Hint("Secret Manager cannot hold an empty value; fill it in, or leave it out with pick"))
-		} else if len(values[id]) > MaxPayload {
-			problems = append(problems, fault.New("secret %s: the value is over Secret Manager's limit of 64 KiB", id).Hint("split or compress it"))
-		}
+		problems = append(problems, fault.In("secret "+id, checkValue(values[id].Data)))
 	}
-	if len(problems) > 0 {
-		return nil, errors.Join(problems...)
+	if err := errors.Join(problems...); err != nil {
+		return nil, err
 	}
 	return each(c, ids, func(api secretAPI) (Outcome, error) {
-		p := &pusher{api: api, seen: &view{api: api}, opts: opts, value: values[api.id]}
-		return repeat(func() result { return p.step(ctx) })
+		return write(ctx, api, job{
+			kind: pushedValue, payload: values[api.id].Data, marker: values[api.id].Marker, spec: opts.Spec,
+			dryRun: opts.DryRun, overwrite: opts.Overwrite, sync: opts.Sync, mustExist: opts.MustExist,
+		})
 	})
 }
 
-type pusher struct {
-	api   secretAPI
-	seen  *view
-	opts  PushOptions
-	value []byte
-
-	unsure    bool  // an add of ours may have been applied
-	sentAbove int64 // the latest version at that time
-	retries   backoff
+func checkValue(data []byte) error {
+	switch {
+	case len(data) == 0:
+		return fault.New("the value is empty").Hint("Secret Manager cannot hold an empty value; fill it in, or leave it out with pick")
+	case len(bytes.TrimSpace(data)) == 0:
+		return fault.New("the value is only white space").Hint("check that the variable or the file that it comes from is set")
+	case len(data) > MaxPayload:
+		return fault.New("the value is over Secret Manager's limit of 64 KiB").Hint("split or compress it")
+	}
+	return nil
 }
 
-// lookWhenUnclaimed looks until no seeder is at work.
-func (p *pusher) lookWhenUnclaimed(ctx context.Context) error {
-	for p.seen.metaIsOwnWrite = false; ; {
-		if err := p.seen.look(ctx); err != nil || !p.seen.claimIsLive() {
-			return err
-		}
-		if err := p.seen.pause(ctx); err != nil {
-			return err
-		}
-	}
-}
-
-func (p *pusher) step(ctx context.Context) result {
-	if err := p.lookWhenUnclaimed(ctx); err != nil {
-		return failed(err)
-	}
-	readable, err := p.seen.findTrueLatest(ctx)
-	if err != nil {
-		return failed(err)
+// decidePush is the last step for Push, once nothing is left to settle.
+func (w *writer) decidePush(ctx context.Context) result {
+	seen, listed := w.seen, w.seen.latest
+	readable, err := w.findTrueLatest(ctx)
+	if err != nil || seen.latest != listed {
+		return lookAgain.unless(err)
 	}
 	var top []byte
-	if readable && p.seen.latest.number > 0 {
-		if top, err = p.api.access(ctx, p.seen.latest.number); err != nil && !errors.Is(err, errConflict) && !errors.Is(err, errDenied) {
+	if readable && listed.number > 0 {
+		if top, err = w.api.access(ctx, listed.number); err != nil && !errors.Is(err, errConflict) && !errors.Is(err, errDenied) {
 			return failed(err)
 		}
 	}
-	appeared := p.unsure && p.seen.latest.number > p.sentAbove
+	ours := seen.record.isPushed(listed)
+	sameMarker := ours && w.job.marker != "" && w.job.marker == seen.record.Pushed.Marker
+	enabled := listed.state == pb.SecretVersion_ENABLED
+	// Someone disabled that value on purpose, so sync goes over it only with another one.
+	syncs := w.job.sync && ours && (enabled || w.job.marker != "" && !sameMarker)
+	fills := listed.number == 0 || seen.holdsOnlyPlaceholder() || listed.number == 1 && slices.Contains(seen.sent, digest(top))
 	switch {
-	case appeared && bytes.Equal(top, p.value):
-		return p.confirm(ctx, p.seen.latest.number)
-	case appeared && !readable:
-		return failed(fault.New("the answer to our add was lost, and version %d, which has appeared since, may or may not be ours", p.seen.latest.number).
-			Hint("push again with overwrite, or with secretmanager.versions.access so that it can compare"))
-	case bytes.Equal(top, p.value):
+	case bytes.Equal(top, w.job.payload):
+		return w.alreadyThere(ctx)
+	case top == nil && enabled && sameMarker:
 		return done(Unchanged)
-	case !p.opts.Overwrite && !p.fillable(top):
-		why := map[State]string{
-			Disabled: "its latest version is disabled, so nothing can read it", Destroyed: "its latest version is destroyed, so nothing can read it",
-			Unknown: "its latest version may be a real value or a placeholder", Placeholder: "its placeholder may lie over a real value",
-		}[p.seen.state()]
-		p.api.notify(" is kept: " + cmp.Or(why, "it has a real value") + "; overwrite adds a version over that")
+	case w.attempted && w.hasUnsettledVersion() && !readable:
+		return failed(fault.New("the answer to our add was lost, and version %d, which has appeared since, may or may not be ours", listed.number).
+			Hint("push again with overwrite, or with secretmanager.versions.access so that it can compare"))
+	case !fills && !syncs && !w.job.overwrite:
+		w.api.notify(" is kept: " + w.whyKept() + "; overwrite adds a version over that")
 		return done(Kept)
-	case p.opts.DryRun:
+	case w.job.sync && seen.record.unreadable:
+		return failed(errUnreadable)
+	case w.job.dryRun:
+		if !fills {
+			w.api.notify(fmt.Sprintf(": the real value in version %d would be replaced", listed.number))
+		}
 		return done(WouldAdd)
-	case p.seen.meta == nil && p.seen.latest.number == 0:
-		if created, err := p.seen.create(ctx, nil, func() string { return "" }); !created {
-			return lookAgain.unless(err)
-		}
 	}
-
-	p.sentAbove = p.seen.latest.number
-	added, err := p.api.add(ctx, p.value)
-	if err == nil {
-		return p.confirm(ctx, added.number)
-	}
-	p.unsure = errors.Is(err, errNoAnswer) || errors.Is(err, errServerError)
-	if errors.Is(err, errNoAnswer) {
-		_ = sleep(ctx, 2*time.Second) // time to land; retry reports a cancellation
-	}
-	return lookAgain.unless(p.api.client.awaitRetry(ctx, &p.retries, err))
+	return w.addOwn(ctx)
 }
 
-// fillable reports whether the secret has no real value, served or covered.
-func (p *pusher) fillable(top []byte) bool {
-	recorded := p.seen.record.isPlaceholder(p.seen.latest) && !p.seen.record.Placeholder.Covers
-	return p.seen.latest.number == 0 || recorded || p.seen.latest.number == 1 && slices.Contains(p.seen.sent, digest(top))
+// alreadyThere ends a push whose value is the latest. With sync or overwrite that
+// version counts as pushed from now on, whoever added it, since adding the same
+// value again would have had that effect too.
+func (w *writer) alreadyThere(ctx context.Context) result {
+	latest := w.seen.latest
+	found := pushed{Version: latest.number, Created: latest.created, Marker: w.job.marker}
+	recorded := w.seen.record.isPushed(latest) && w.seen.record.Pushed.Marker == found.Marker
+	outcome := Unchanged
+	if w.attempted {
+		outcome = Added
+	}
+	if recorded || w.job.dryRun || !w.attempted && !w.job.sync && !w.job.overwrite {
+		return done(outcome)
+	}
+	return done(outcome).unless(w.conclude(ctx, finding{pushed: found}))
 }
 
-// confirm checks that our version covered nothing that arrived since we looked.
-func (p *pusher) confirm(ctx context.Context, ours int64) result {
-	if ours > p.sentAbove+1 && !p.opts.Overwrite {
-		p.seen.knownToExist = true
-		if err := p.lookWhenUnclaimed(ctx); err != nil {
-			return failed(err)
-		}
-		for n := ours - 1; n > p.sentAbove; n-- {
-			payload, err := p.api.access(ctx, n)
-			if n == p.seen.record.Placeholder.Version && !p.seen.record.Placeholder.Covers || slices.Contains(p.seen.sent, digest(payload)) || bytes.Equal(payload, p.value) {
-				continue
-			}
-			if err == nil {
-				if back, err := p.restore(ctx, payload, ours); err == nil && back {
-					return done(Kept)
-				}
-			}
-			return failed(fault.New("version %d got in just before ours, version %d, and is intact but may no longer be the latest", n, ours).
-				Hint("decide which value is right, and add it again with `%s`", p.api.addCommand()))
-		}
+func (w *writer) whyKept() string {
+	switch w.seen.state() {
+	case Disabled, Destroyed:
+		return "its latest version is " + string(w.seen.state()) + ", so nothing can read it"
+	case Unknown:
+		return "its latest version may be a real value or a placeholder"
+	case Placeholder:
+		return "its placeholder may lie over a real value"
 	}
-	if p.seen.record.Claim.held() && ours == p.sentAbove+1 {
-		// The latest version is now known to be real, whatever the lapsed claim added.
-		p.seen.tryEndClaim(ctx, placeholder{})
+	switch {
+	case w.job.sync:
+		return "it has a real value that no push is known to have added"
+	case w.seen.record.isPushed(w.seen.latest):
+		return "it has a value from an earlier push, which sync would replace"
 	}
-	return done(Added)
-}
-
-// restore puts payload back over our version, unless something newer is there.
-func (p *pusher) restore(ctx context.Context, payload []byte, ours int64) (bool, error) {
-	if top, err := p.api.highest(ctx, ours); err != nil || top > ours {
-		return false, err
-	}
-	for {
-		added, err := p.api.add(ctx, payload)
-		if !errors.Is(err, errOverQuota) {
-			return added.number == ours+1, err
-		}
-		if err := p.api.client.awaitRetry(ctx, &p.retries, err); err != nil {
-			return false, err
-		}
-	}
+	return "it has a real value"
 }

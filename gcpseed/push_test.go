@@ -1,7 +1,10 @@
 package gcpseed_test
 
 import (
+	"context"
+	"io"
 	"net/http"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -38,15 +41,16 @@ func TestPush(t *testing.T) {
 		opts   gcpseed.PushOptions
 		want   gcpseed.Outcome
 	}{
-		"missing":           {nothing, localgcp.Editor, gcpseed.PushOptions{}, gcpseed.Added},
-		"missing, dry run":  {nothing, localgcp.Viewer, gcpseed.PushOptions{DryRun: true}, gcpseed.WouldAdd},
-		"placeholder":       {seeded(nil), localgcp.Editor, gcpseed.PushOptions{}, gcpseed.Added},
-		"unknown, readable": {seeded(replyLost()), localgcp.Owner, gcpseed.PushOptions{}, gcpseed.Added},
-		"unknown, blind":    {seeded(replyLost()), localgcp.Editor, gcpseed.PushOptions{}, gcpseed.Kept},
-		"equal":             {holding(pushed), localgcp.Owner, gcpseed.PushOptions{Overwrite: true}, gcpseed.Unchanged},
-		"equal, blind":      {holding(pushed), localgcp.Editor, gcpseed.PushOptions{}, gcpseed.Kept},
-		"other":             {holding("real"), localgcp.Owner, gcpseed.PushOptions{}, gcpseed.Kept},
-		"other, overwrite":  {holding("real"), localgcp.Editor, gcpseed.PushOptions{Overwrite: true}, gcpseed.Added},
+		"missing":                     {nothing, localgcp.Editor, gcpseed.PushOptions{}, gcpseed.Added},
+		"missing, dry run":            {nothing, localgcp.Viewer, gcpseed.PushOptions{DryRun: true}, gcpseed.WouldAdd},
+		"placeholder, may not update": {seeded(nil), localgcp.Adder, gcpseed.PushOptions{}, gcpseed.Added},
+		"placeholder":                 {seeded(nil), localgcp.Editor, gcpseed.PushOptions{}, gcpseed.Added},
+		"unknown, readable":           {seeded(replyLost()), localgcp.Owner, gcpseed.PushOptions{}, gcpseed.Added},
+		"unknown, blind":              {seeded(replyLost()), localgcp.Editor, gcpseed.PushOptions{}, gcpseed.Kept},
+		"equal":                       {holding(pushed), localgcp.Owner, gcpseed.PushOptions{Overwrite: true}, gcpseed.Unchanged},
+		"equal, blind":                {holding(pushed), localgcp.Editor, gcpseed.PushOptions{}, gcpseed.Kept},
+		"other":                       {holding("real"), localgcp.Owner, gcpseed.PushOptions{}, gcpseed.Kept},
+		"other, overwrite":            {holding("real"), localgcp.Editor, gcpseed.PushOptions{Overwrite: true}, gcpseed.Added},
 		"destroyed placeholder": {func(t *testing.T, cloud *localgcp.Cloud) {
 			seeded(nil)(t, cloud)
 			cloud.SetState(id, 1, pb.SecretVersion_DESTROYED)
@@ -82,8 +86,8 @@ func TestPushInTrouble(t *testing.T) {
 		_, err := push(t, connect(t, cloud, localgcp.Editor, personFirst(cloud)), gcpseed.PushOptions{})
 		require.ErrorContains(t, err, "version 1 got in just before ours")
 	})
-	inBubble(t, "a seeder's placeholder may be covered", func(t *testing.T, cloud *localgcp.Cloud) {
-		outcome, err := push(t, connect(t, cloud, localgcp.Editor, onFirstAdd(func(deliver func() *http.Response) (*http.Response, error) {
+	inBubble(t, "without a claim, a seeder's placeholder may be covered", func(t *testing.T, cloud *localgcp.Cloud) {
+		outcome, err := push(t, connect(t, cloud, localgcp.Adder, onFirstAdd(func(deliver func() *http.Response) (*http.Response, error) {
 			_, err := seed(t.Context(), connect(t, cloud, localgcp.Editor, nil))
 			return deliver(), err
 		})), gcpseed.PushOptions{})
@@ -103,10 +107,57 @@ func TestPushInTrouble(t *testing.T) {
 		assert.Len(t, cloud.Versions(id), 1)
 	})
 	inBubble(t, "one bad value stops all", func(t *testing.T, cloud *localgcp.Cloud) {
-		values := map[string][]byte{"fine": []byte("x"), "empty": nil, "large": []byte(strings.Repeat("x", gcpseed.MaxPayload+1))}
+		values := map[string][]byte{"fine": []byte("x"), "empty": nil, "blank": []byte(" \r\n"), "large": []byte(strings.Repeat("x", gcpseed.MaxPayload+1))}
 		_, err := connect(t, cloud, localgcp.Owner, nil).Push(t.Context(), values, gcpseed.PushOptions{})
 		require.ErrorContains(t, err, "secret empty: the value is empty")
+		require.ErrorContains(t, err, "secret blank: the value is only white space")
 		require.ErrorContains(t, err, "secret large: the value is over")
 		assert.Empty(t, cloud.Calls())
+	})
+}
+
+func TestAKilledPushIsReportedAndThenMended(t *testing.T) {
+	inBubble(t, "", func(t *testing.T, cloud *localgcp.Cloud) {
+		ctx, kill := context.WithCancel(t.Context())
+		defer kill()
+		_, err := connect(t, cloud, localgcp.Owner, onFirstAdd(func(deliver func() *http.Response) (*http.Response, error) {
+			cloud.Add(id, "real")
+			defer deliver().Body.Close()
+			kill()
+			return nil, io.EOF
+		})).Push(ctx, map[string][]byte{id: []byte(pushed)}, gcpseed.PushOptions{})
+		require.Error(t, err)
+		assert.JSONEq(t, `{"v":1,"secret_created":"2000-01-01T00:00:00Z","claim":{"owner":"OWNER","until":946684820},"pending":{"next":1}}`,
+			regexp.MustCompile(`[A-Z2-7]{12}`).ReplaceAllString(cloud.Secret(id).GetAnnotations()["tfsecrets"], "OWNER"))
+
+		assert.Equal(t, gcpseed.Unknown, state(t, cloud))
+		_, err = seed(t.Context(), connect(t, cloud, localgcp.Owner, nil))
+		require.ErrorContains(t, err, "a push was interrupted")
+		_, err = push(t, connect(t, cloud, localgcp.Editor, nil), gcpseed.PushOptions{})
+		require.ErrorContains(t, err, "a push was interrupted")
+
+		outcome, err := push(t, connect(t, cloud, localgcp.Owner, nil), gcpseed.PushOptions{})
+		require.NoError(t, err)
+		assert.Equal(t, gcpseed.Kept, outcome)
+		assert.Equal(t, "real", cloud.Served(id))
+		assert.Equal(t, gcpseed.Set, state(t, cloud))
+	})
+}
+
+func TestSyncDoesNotReviveADisabledValue(t *testing.T) {
+	inBubble(t, "", func(t *testing.T, cloud *localgcp.Cloud) {
+		sync := func(value, marker string) gcpseed.Outcome {
+			values := map[string]gcpseed.Value{id: {Data: []byte(value), Marker: marker}}
+			done, err := connect(t, cloud, localgcp.Owner, nil).PushValues(t.Context(), values, gcpseed.PushOptions{Sync: true})
+			require.NoError(t, err)
+			return done[id]
+		}
+		require.Equal(t, gcpseed.Added, sync("leaked", "m1"))
+		const born = `"2000-01-01T00:00:00Z"`
+		assert.JSONEq(t, `{"v":1,"secret_created":`+born+`,"pushed":{"version":1,"created":`+born+`,"marker":"m1"}}`,
+			cloud.Secret(id).GetAnnotations()["tfsecrets"])
+		cloud.SetState(id, 1, pb.SecretVersion_DISABLED)
+		assert.Equal(t, gcpseed.Kept, sync("leaked", "m1"))
+		assert.Equal(t, gcpseed.Added, sync("rotated", "m2"))
 	})
 }

@@ -10,125 +10,120 @@ import (
 	"tfsecrets/internal/fault"
 )
 
-// settle ends the work on a secret that has versions. If one of them may be a
-// placeholder that went in over a real value, it puts that value back on top.
-func (s *seeder) settle(ctx context.Context) result {
-	seen := s.seen
-	if !s.attempted && !s.inherited && !s.knownToCover() {
-		if seen.record.Claim.Owner == s.owner {
-			seen.tryEndClaim(ctx, placeholder{})
-			return s.keptIfUsable()
-		}
-		if !seen.record.inDoubt(seen.latest) {
-			return s.keptIfUsable()
-		}
-	}
-	readable, err := seen.findTrueLatest(ctx)
+// settle accounts for the versions that we or an interrupted run may have added.
+// If one went in over a person's value, it puts that value back on top.
+func (w *writer) settle(ctx context.Context) result {
+	readable, err := w.seen.findTrueLatest(ctx)
 	if err != nil {
 		return failed(err)
 	}
 	if !readable {
-		return s.settleWithoutReading(ctx)
+		return w.settleWithoutReading(ctx)
 	}
-
-	h := history{seen: seen, own: s.own.number, payloads: map[int64][]byte{}}
-	top := seen.latest.number
-	newest, err := h.newestForeign(ctx)
-	switch {
-	case err != nil:
+	h, err := w.readHistory(ctx)
+	if err != nil {
 		return failed(err)
-	case h.payloads[top] == nil && (newest == 0 || newest == top):
-		return failed(s.unusableError("disabled or destroyed"))
-	case newest == 0:
-		return done(s.seededOrKept()).unless(s.endClaim(ctx, placeholder{Version: top, Created: seen.latest.created}))
-	case h.payloads[newest] == nil && h.isPlaceholder(top):
-		// Whoever disabled that value meant nothing to be served.
-		return failed(s.withdraw(ctx, seen.latest))
-	case h.payloads[newest] == nil, bytes.Equal(h.payloads[newest], h.payloads[top]):
-		if newest < top && s.attempted {
-			s.api.notify(": a real value got in just before the placeholder, and was put back on top")
+	}
+	top := w.seen.latest
+	var found finding
+	switch rightful := h.payloads[h.rightful]; {
+	case h.unclear:
+		return failed(w.doubtError())
+	case h.payloads[top.number] == nil && (h.rightful == 0 || h.rightful == top.number):
+		if w.job.kind == pushedValue {
+			return w.decide(ctx)
 		}
-		return done(Kept).unless(s.endClaim(ctx, placeholder{}))
+		return failed(w.unusableError("disabled or destroyed"))
+	case h.rightful == 0:
+		found.placeholder = placeholder{Version: top.number, Created: top.created}
+	case rightful == nil && h.isPlaceholder(top.number):
+		// Whoever disabled that value meant nothing to be served.
+		return failed(w.withdraw(ctx, top))
+	case rightful != nil && !bytes.Equal(rightful, h.payloads[top.number]):
+		w.seen.copied, w.unsettledFrom = union(w.seen.copied, []int64{h.rightful}), h.rightful
+		return w.claimAndAdd(ctx, rightful)
+	case h.rightful == w.pending.Version && !w.pending.Generated:
+		found.pushed = pushed{Version: top.number, Created: top.created, Marker: w.pending.Marker}
 	}
-	seen.copied = union(seen.copied, []int64{newest})
-	return s.claimAndAdd(ctx, h.payloads[newest])
-}
-
-func (s *seeder) endClaim(ctx context.Context, p placeholder) error {
-	if s.attempted {
-		return s.seen.endClaim(ctx, p)
+	if h.rightful > 0 && !bytes.Equal(h.payloads[top.number], w.job.payload) {
+		if w.yielded = true; h.rightful < top.number && w.attempted {
+			w.api.notify(": a real value got in just before our version, and was put back on top")
+		}
 	}
-	s.seen.tryEndClaim(ctx, p)
-	return nil
+	if err := w.conclude(ctx, found); err != nil {
+		return failed(err)
+	}
+	if w.seen.record.Claim.held() {
+		return lookAgain // another run has claimed the secret meanwhile
+	}
+	return w.decide(ctx)
 }
 
 // settleWithoutReading does what can be done without permission to read payloads.
-func (s *seeder) settleWithoutReading(ctx context.Context) result {
-	latest := s.seen.latest
+func (w *writer) settleWithoutReading(ctx context.Context) result {
+	r, latest := w.seen.record, w.seen.latest
 	switch {
-	case s.own.number > 1:
-		return failed(s.withdraw(ctx, s.own))
-	case s.knownToCover():
-		return failed(s.coveredError(latest.state != pb.SecretVersion_ENABLED))
-	case s.seen.record.isPlaceholder(latest), latest.state != pb.SecretVersion_ENABLED:
-		return s.keptIfUsable()
+	case w.own.number > 0 && w.job.kind == placeholderValue:
+		return failed(w.withdraw(ctx, w.own))
+	case w.own.number > 0 && w.own.number == w.pending.Next+1 && r.Placeholder.Version == w.pending.Next && !r.Placeholder.Covers:
+		return w.finishOwn(ctx) // only a seeder got in first
+	case w.own.number > 0:
+		// Our value is a real one, so it is left enabled. If the record fails, the claim stays and tells the same.
+		_ = w.conclude(ctx, finding{doubt: w.pending})
+		return failed(w.pushCoversError(w.own.number))
+	case w.seen.covers():
+		return failed(w.doubtError())
+	case r.isPlaceholder(latest), latest.state != pb.SecretVersion_ENABLED, !r.seedInDoubt(latest) && !w.sentPlaceholder():
 	case latest.number == 1:
-		s.api.notify(": an interrupted seed leaves it unknown whether version 1 is a placeholder; " +
+		w.api.notify(": an interrupted seed leaves it unknown whether version 1 is a placeholder; " +
 			"a seed that may read payloads settles that, and so does a later version")
-		return done(s.seededOrKept())
+	default:
+		return failed(w.doubtError())
 	}
-	settled := s.seen.record.Claim.end().Add(clockSlack).UTC().Format(time.RFC3339)
-	return failed(fault.New("a seed was interrupted, and version %d may be its placeholder, over a real value", latest.number).
-		Hint("run seed with secretmanager.versions.access, which puts it right; or add the real value again after %s", settled))
+	return w.decide(ctx)
 }
+
+func (w *writer) sentPlaceholder() bool { return w.attempted && w.job.kind == placeholderValue }
 
 // withdraw disables our placeholder, so that a service fails to start rather than use it.
-func (s *seeder) withdraw(ctx context.Context, ours version) error {
-	disableErr := s.api.disable(ctx, ours.number)
+func (w *writer) withdraw(ctx context.Context, ours version) error {
+	disableErr := w.api.disable(ctx, ours.number)
 	// If this fails the claim stays, and the next run reports the doubt.
-	_ = s.seen.endClaim(ctx, placeholder{Version: ours.number, Created: ours.created, Covers: true})
-	s.seen.latest = ours
-	return s.coveredError(disableErr == nil)
+	_ = w.seen.endClaim(ctx, finding{placeholder: placeholder{Version: ours.number, Created: ours.created, Covers: true}})
+	return w.placeholderCoversError(ours.number, disableErr == nil)
 }
 
-func (s *seeder) knownToCover() bool {
-	return s.seen.record.Placeholder.Covers && s.seen.record.isPlaceholder(s.seen.latest)
-}
-
-func (s *seeder) seededOrKept() Outcome {
-	if s.attempted {
-		return Seeded
+// doubtError reports a version that may lie over a real value, when this run cannot mend that.
+func (w *writer) doubtError() error {
+	r, latest := w.seen.record, w.seen.latest
+	settled := r.Claim.end().Add(clockSlack).UTC().Format(time.RFC3339)
+	switch {
+	case r.placeholderCovers(latest):
+		return w.placeholderCoversError(latest.number, latest.state != pb.SecretVersion_ENABLED)
+	case w.pending.Version == latest.number && !w.pending.Shared:
+		return w.pushCoversError(latest.number)
+	case w.pending.mustNotCover():
+		return fault.New("a push was interrupted, and its value may lie over one that someone added at the same time; "+
+			"versions %d to %d are intact", w.pending.Next, latest.number).
+			Hint("run the same push again with secretmanager.versions.access, which puts it right; or choose the right value, " +
+				"and push it with overwrite")
 	}
-	return Kept
+	return fault.New("a seed was interrupted, and version %d may be its placeholder, over a real value", latest.number).
+		Hint("run seed with secretmanager.versions.access, which puts it right; or add the real value again after %s", settled)
 }
 
-func (s *seeder) keptIfUsable() result {
-	switch s.seen.latest.state {
-	case pb.SecretVersion_DISABLED:
-		return failed(s.unusableError("disabled"))
-	case pb.SecretVersion_DESTROYED:
-		return failed(s.unusableError("destroyed"))
-	}
-	return done(Kept)
-}
-
-func (s *seeder) unusableError(state string) error {
-	latest := s.seen.latest
-	err := fault.New("its latest version, %d, is %s, so nothing can read it; a placeholder would hide that", latest.number, state)
-	// In doubt, it may be a placeholder that a seeder disabled just before it was killed.
-	if state == "destroyed" || s.seen.record.inDoubt(latest) {
-		return err.Hint("add a value with `%s`", s.api.addCommand())
-	}
-	return err.Hint("add a value with `%s`, or run `gcloud secrets versions enable %d --secret %s --project %s`",
-		s.api.addCommand(), latest.number, s.api.id, s.api.client.project)
-}
-
-func (s *seeder) coveredError(disabled bool) error {
+func (w *writer) placeholderCoversError(ours int64, disabled bool) error {
 	state := "is still being served, since it could not be disabled (secretmanager.versions.disable)"
 	if disabled {
 		state = "has been disabled"
 	}
 	return fault.New("another version got in just before our placeholder, version %d, which %s; the value in version %d is intact",
-		s.seen.latest.number, state, s.seen.latest.number-1).
-		Hint("add the real value again with `%s`, or run seed with secretmanager.versions.access, which puts it back on top", s.api.addCommand())
+		ours, state, ours-1).
+		Hint("add the real value again with `%s`, or run seed with secretmanager.versions.access, which puts it back on top", w.api.addCommand())
+}
+
+func (w *writer) pushCoversError(ours int64) error {
+	return fault.New("version %d got in just before ours, version %d, and is intact but no longer the latest", ours-1, ours).
+		Hint("add the right value again with `%s`, or run again with secretmanager.versions.access, which puts version %d back on top",
+			w.api.addCommand(), ours-1)
 }

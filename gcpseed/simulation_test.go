@@ -23,30 +23,35 @@ import (
 	"tfsecrets/tests/localgcp"
 )
 
-var schedules = flag.Uint64("schedules", 3000, "how many schedules TestSimulation plays")
+var schedules = flag.Uint64("schedules", 3000, "how many schedules each simulation plays")
 
 // schedule is one random history of a secret.
 type schedule struct {
-	t       *testing.T
-	cloud   *localgcp.Cloud
-	random  *rand.Rand
-	faults  float64       // the chance of each kind, on each request
-	kills   bool          // seeders may be killed
-	lag     time.Duration // the most that a read lags
-	calm    bool          // the faults are over
-	actors  sync.WaitGroup
-	counts  map[string]int
-	mu      sync.Mutex
-	reals   []string
-	runs    []*run
-	journal []string
+	t        *testing.T
+	cloud    *localgcp.Cloud
+	random   *rand.Rand
+	faults   float64       // the chance of each kind, on each request
+	kills    bool          // seeders may be killed
+	lag      time.Duration // the most that a read lags
+	noPeople bool          // only our own runs add versions
+	calm     bool          // the faults are over
+	actors   sync.WaitGroup
+	counts   map[string]int
+	mu       sync.Mutex
+	reals    []string
+	runs     []*run
+	journal  []string
 }
 
 type run struct {
-	token   string
+	token string
+	// value is what a pusher pushes, with options. A seeder has none.
+	value   string
+	options gcpseed.PushOptions
+	outcome gcpseed.Outcome
 	killed  bool
-	unheard bool // an add of its own got no clear answer
-	streak  int  // requests in a row that have failed
+	unheard int // adds of its own that got no clear answer
+	streak  int // requests in a row that have failed
 	err     error
 	added   []string
 }
@@ -78,7 +83,26 @@ func (s *schedule) person() {
 	s.log("a person adds %s", value)
 }
 
-func (s *schedule) seeder(name int, r *run) {
+func (r *run) noteUnheard(req *http.Request) {
+	if isAdd(req) {
+		r.unheard++
+	}
+}
+
+// do is the whole of a seed or a push. Half of the values come from a sops file, and so have a marker.
+func (r *run) do(ctx context.Context, client *gcpseed.Client) (gcpseed.Outcome, error) {
+	if r.value == "" {
+		return seed(ctx, client)
+	}
+	value := gcpseed.Value{Data: []byte(r.value)}
+	if strings.HasSuffix(r.value, "file") {
+		value.Marker = fmt.Sprint("marker", len(r.value))
+	}
+	done, err := client.PushValues(ctx, map[string]gcpseed.Value{id: value}, r.options)
+	return done[id], err
+}
+
+func (s *schedule) act(name int, r *run) {
 	ctx, kill := context.WithCancel(s.t.Context())
 	defer kill()
 	dies := func() bool {
@@ -88,9 +112,11 @@ func (s *schedule) seeder(name int, r *run) {
 		return r.killed
 	}
 	client := connect(s.t, s.cloud, r.token, func(req *http.Request, deliver func() *http.Response) (*http.Response, error) {
+		s.actors.Add(1) // a killed run does not wait for its request
+		defer s.actors.Done()
 		send := func() *http.Response {
 			// The worst moment for a person is the one before an add.
-			if isAdd(req) && s.chance(0.15) {
+			if isAdd(req) && s.chance(0.15) && !s.noPeople {
 				s.person()
 			}
 			reply := deliver()
@@ -98,7 +124,7 @@ func (s *schedule) seeder(name int, r *run) {
 				versions := s.cloud.Versions(id)
 				r.added = append(r.added, versions[len(versions)-1].Payload)
 			}
-			s.log("seeder %d: %s %s: %d", name, req.Method, strings.TrimPrefix(req.URL.Path, "/v1/projects/"+localgcp.Project), reply.StatusCode)
+			s.log("run %d: %s %s: %d", name, req.Method, strings.TrimPrefix(req.URL.Path, "/v1/projects/"+localgcp.Project), reply.StatusCode)
 			return reply
 		}
 		time.Sleep(s.within(100 * time.Millisecond))
@@ -109,13 +135,13 @@ func (s *schedule) seeder(name int, r *run) {
 		case roll < s.faults:
 			return refusal(http.StatusTooManyRequests, "RESOURCE_EXHAUSTED"), nil
 		case roll < 2*s.faults:
-			if r.unheard = r.unheard || isAdd(req); s.chance(0.5) {
+			if r.noteUnheard(req); s.chance(0.5) {
 				defer send().Body.Close()
 			}
 			return refusal(http.StatusServiceUnavailable, "UNAVAILABLE"), nil
 		case roll < 3*s.faults:
 			// No answer: the request is dropped, or applied now, or some seconds from now.
-			if r.unheard = r.unheard || isAdd(req); s.chance(0.7) {
+			if r.noteUnheard(req); s.chance(0.7) {
 				delay := s.within(8*time.Second) * s.within(1)
 				s.actors.Go(func() {
 					time.Sleep(delay)
@@ -131,13 +157,13 @@ func (s *schedule) seeder(name int, r *run) {
 		}
 		return reply, nil
 	})
-	_, r.err = seed(ctx, client)
-	s.log("seeder %d (%s) ends, killed %t: %v", name, r.token, r.killed, r.err)
-	if r.err != nil || r.killed || !s.covered() || !slices.Contains(r.added, s.cloud.Served(id)) {
+	r.outcome, r.err = r.do(ctx, client)
+	s.log("run %d (%s %q, sync %t) ends, killed %t: %s %v", name, r.token, r.value, r.options.Sync, r.killed, r.outcome, r.err)
+	if r.value != "" || r.err != nil || r.killed || !s.covered() || !slices.Contains(r.added, s.cloud.Served(id)) {
 		return
 	}
 	// The one schedule that docs/secret-manager.md names for a run that succeeds.
-	s.require(r.token == localgcp.Editor && r.unheard && s.lag > 0, "a run succeeded with its placeholder over a real value")
+	s.require(r.token == localgcp.Editor && r.unheard > 0 && s.lag > 0, "a run succeeded with its placeholder over a real value")
 	s.counts["succeeded blind over a real value"]++
 }
 
@@ -153,9 +179,13 @@ func (s *schedule) require(ok bool, what string) {
 	}
 }
 
-func (s *schedule) play() {
+// play runs seeders, or a mix of seeders and pushers, beside people who add values.
+func (s *schedule) play(withPushers bool) {
 	s.faults, s.kills = []float64{0, 0.03, 0.12}[s.random.IntN(3)], s.chance(0.4)
 	s.lag = []time.Duration{0, 0, 2 * time.Second, time.Hour}[s.random.IntN(4)]
+	if withPushers && s.chance(0.1) {
+		s.faults, s.kills, s.lag, s.noPeople = 0, false, 0, true
+	}
 	s.cloud.Quotas = true
 	s.cloud.Lag = func(*http.Request) time.Duration {
 		if s.calm || rand.New(rand.NewPCG(uint64(time.Now().UnixNano()), 0)).IntN(2) == 0 {
@@ -169,32 +199,49 @@ func (s *schedule) play() {
 	}
 	for range 1 + s.random.IntN(4) {
 		r := &run{token: []string{localgcp.Owner, localgcp.Editor}[s.random.IntN(2)]}
+		if withPushers && (s.runs == nil || s.chance(0.7)) {
+			r.value = "pushed-" + strings.Repeat("x", s.random.IntN(3)) + []string{"", "-file"}[s.random.IntN(2)]
+			r.options = gcpseed.PushOptions{Sync: s.chance(0.5), Overwrite: s.chance(0.05)}
+		}
 		s.runs = append(s.runs, r)
+	}
+	if withPushers && s.chance(0.5) {
+		s.calm = true
+		_, err := (&run{value: []string{"", "pushed-earlier"}[s.random.IntN(2)]}).do(s.t.Context(), connect(s.t, s.cloud, localgcp.Editor, nil))
+		s.require(err == nil, "the first version could not be added")
+		s.calm = false
+		time.Sleep(s.within(2 * time.Hour))
 	}
 	for name, r := range s.runs {
 		start := s.within(400*time.Millisecond) + s.within(1)*s.within(1)*s.within(30*time.Second)
-		s.actors.Go(func() { time.Sleep(start); s.seeder(name, r) })
+		s.actors.Go(func() { time.Sleep(start); s.act(name, r) })
 	}
 	for range s.within(2) {
 		start := s.within(1500 * time.Millisecond)
-		s.actors.Go(func() { time.Sleep(start); s.person() })
+		if !s.noPeople {
+			s.actors.Go(func() { time.Sleep(start); s.person() })
+		}
 	}
 	s.actors.Wait()
 	s.calm = true
-	s.judge()
+	for _, value := range s.reals {
+		s.require(slices.Contains(s.cloud.Versions(id), localgcp.Version{Payload: value, Enabled: true}), "a real value was lost")
+	}
+	if withPushers {
+		s.judgePushers()
+	} else {
+		s.judgeSeeders()
+	}
 }
 
-func (s *schedule) judge() {
+func (s *schedule) judgeSeeders() {
 	versions := s.cloud.Versions(id)
-	for _, value := range s.reals {
-		s.require(slices.Contains(versions, localgcp.Version{Payload: value, Enabled: true}), "a real value was lost")
-	}
 	allSucceeded := !slices.ContainsFunc(s.runs, func(r *run) bool { return r.err != nil || r.killed })
 	if s.lag == 0 && allSucceeded {
 		s.require(!s.covered(), "every run succeeded, and a placeholder is served over a real value")
 	}
 	// Retries are bounded, so a long enough outage is a failure by design.
-	outage := slices.ContainsFunc(s.runs, func(r *run) bool { return r.streak >= 8 })
+	outage := slices.ContainsFunc(s.runs, func(r *run) bool { return r.streak >= 8 || r.unheard >= 3 })
 	if s.lag == 0 && !s.kills && len(s.reals) == 0 && !outage {
 		s.require(allSucceeded && len(versions) == 1, "parallel seeders must add one version, and all succeed")
 		s.counts["only seeders"]++
@@ -231,17 +278,22 @@ func (s *schedule) judge() {
 	}
 }
 
-func TestSimulation(t *testing.T) {
+func simulate(t *testing.T, withPushers bool, kinds ...string) {
+	t.Helper()
 	counts := map[string]int{}
 	for number := range *schedules {
 		cryptotest.SetGlobalRandom(t, number)
 		synctest.Test(t, func(t *testing.T) {
-			(&schedule{t: t, cloud: localgcp.New(), random: rand.New(rand.NewPCG(number, 1)), counts: counts}).play()
+			(&schedule{t: t, cloud: localgcp.New(), random: rand.New(rand.NewPCG(number, 1)), counts: counts}).play(withPushers)
 		})
 		require.False(t, t.Failed(), "schedule %d", number)
 	}
 	t.Log(counts)
-	for _, kind := range []string{"only seeders", "with a real value", "with a kill", "put back on top", "left covered, and reported by the next seed"} {
+	for _, kind := range kinds {
 		assert.Greater(t, counts[kind], 20, "too few schedules of this kind: %s", kind)
 	}
+}
+
+func TestSimulation(t *testing.T) {
+	simulate(t, false, "only seeders", "with a real value", "with a kill", "put back on top", "left covered, and reported by the next seed")
 }

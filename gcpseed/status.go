@@ -73,7 +73,7 @@ func (v *view) state() State {
 		return Destroyed
 	case v.record.isPlaceholder(v.latest):
 		return Placeholder
-	case v.meta == nil, v.record.unreadable, v.record.inDoubt(v.latest):
+	case v.meta == nil, v.record.unreadable, v.record.seedInDoubt(v.latest), v.record.pushInDoubt(v.latest):
 		return Unknown
 	}
 	return Set

@@ -27,6 +27,7 @@ type view struct {
 
 	metaIsOwnWrite bool // meta is the reply to our own write, so it does not lag
 	knownToExist   bool // even if a list that lags says otherwise
+	mayNotRead     bool // a request for a payload was denied
 	conflicts      int
 	pace           backoff
 
@@ -83,10 +84,25 @@ func (v *view) findTrueLatest(ctx context.Context) (readable bool, err error) {
 	if top > v.latest.number {
 		v.latest = version{number: top, state: pb.SecretVersion_ENABLED}
 	}
-	if errors.Is(err, errDenied) {
+	if v.mayNotRead = errors.Is(err, errDenied); v.mayNotRead {
 		return false, nil
 	}
 	return err == nil, err
+}
+
+// holdsOnlyPlaceholder reports whether the latest version is a placeholder that hides nothing.
+func (v *view) holdsOnlyPlaceholder() bool {
+	return v.record.isPlaceholder(v.latest) && !v.record.Placeholder.Covers
+}
+
+// covers reports whether the record shows a version of ours that followed someone else's, or may have.
+func (v *view) covers() bool {
+	return v.record.placeholderCovers(v.latest) || v.record.pushInDoubt(v.latest)
+}
+
+// leftUnfinished reports whether an earlier run's work on the latest version needs settling.
+func (v *view) leftUnfinished() bool {
+	return v.latest.number > 0 && (v.covers() || v.record.duringClaim(v.latest))
 }
 
 // claimIsLive also goes by our own watch, so a claim from a fast clock cannot block for long.
@@ -134,48 +150,4 @@ func (v *view) pauseAfterConflict(ctx context.Context, conflict *fault.Error) er
 			Hint("run again in a few minutes; if it persists, %s", conflict.Next)
 	}
 	return v.pace.pause(ctx, longPause)
-}
-
-// endClaim records a placeholder, if any, and ends the claim that the view
-// shows. It outlasts conflicts, and leaves a claim that someone has made since.
-func (v *view) endClaim(ctx context.Context, p placeholder) error {
-	for ended := v.record.Claim; ; {
-		annotation, changed := v.withoutClaim(ended, p)
-		if !changed {
-			return nil
-		}
-		if applied, err := v.annotate(ctx, annotationKey, func() string { return annotation }); applied || err != nil {
-			return err
-		}
-		if err := v.readSecret(ctx); err != nil {
-			return err
-		}
-	}
-}
-
-// tryEndClaim is endClaim for a run that added nothing. If its one attempt
-// fails the claim stays, which errs on the side of doubt.
-func (v *view) tryEndClaim(ctx context.Context, p placeholder) {
-	if annotation, changed := v.withoutClaim(v.record.Claim, p); changed {
-		if meta, err := v.api.annotate(ctx, v.meta, annotationKey, func() string { return annotation }); err == nil {
-			v.metaIsOwnWrite = true
-			v.noteSecret(meta)
-		}
-	}
-}
-
-func (v *view) withoutClaim(ended claim, p placeholder) (annotation string, changed bool) {
-	r := v.record
-	if p.Version >= r.Placeholder.Version {
-		r.Placeholder = p
-	}
-	if r.Claim == ended {
-		r.Claim = claim{}
-	}
-	if r.Sent, r.Copied = v.sent, v.copied; !r.Claim.held() && !p.Covers {
-		r.Sent, r.Copied = nil, nil
-	}
-	annotation = r.encode(v.meta)
-	stored := v.metaIsOwnWrite && annotation == v.meta.GetAnnotations()[annotationKey]
-	return annotation, !r.unreadable && !stored
 }

@@ -54,7 +54,7 @@ func TestBootstrapExampleOnANewProject(t *testing.T) {
 		assert.Equal(t, "example", cloud.Secret("api-key").GetLabels()["app"])
 		u.assertTidy()
 
-		assert.Contains(t, u.tf(0, tool, "apply"), "1 added, 0 changed, 0 destroyed")
+		assert.Contains(t, u.tf(0, tool, "apply"), "6 added, 0 changed, 0 destroyed")
 		assert.Equal(t, map[string]string{"api-key": "latest", "db-password": "latest"}, cloud.ServiceSecrets("app"))
 
 		cloud.Add("api-key", "REAL-VALUE")
@@ -262,45 +262,17 @@ func TestBootstrapCleansUpAfterCtrlC(t *testing.T) {
 	u.assertTidy()
 }
 
-func TestLocalExecExample(t *testing.T) {
-	t.Parallel()
-	onBoth(t, func(t *testing.T, tool string) {
-		u, cloud := cloudUser(t)
-		u.enter("cloud-run-local-exec").editMain(`secrets = [`, "program = var.program\n  placeholder = \"$(touch hacked); '{random}\"\n  secrets = [")
-		u.write("program.tf", `variable "program" { default = "tfsecrets" }`)
-		u.tf(0, tool, "init")
-		assert.Contains(t, u.tf(1, tool, "apply", "-var=program=false"), "local-exec provisioner error")
-		assert.Nil(t, cloud.ServiceSecrets("app"))
-
-		cloud.Add("api-key", "REAL-VALUE")
-		u.tf(0, tool, "apply")
-		assert.Equal(t, []localgcp.Version{{Payload: "REAL-VALUE", Enabled: true}}, cloud.Versions("api-key"))
-		assert.Regexp(t, `^\$\(touch hacked\); '\w{26}$`, cloud.Served("db-password"))
-		assert.NoFileExists(t, filepath.Join(u.Dir, "hacked"))
-		assert.Equal(t, map[string]string{"api-key": "1", "db-password": "1"}, cloud.ServiceSecrets("app"))
-		random := strings.Split(cloud.Served("db-password"), "'")[1]
-
-		cloud.Add("db-password", "REAL-VALUE-2")
-		assert.Contains(t, u.tf(0, tool, "apply"), "0 added, 1 changed, 0 destroyed")
-		assert.Equal(t, map[string]string{"api-key": "1", "db-password": "2"}, cloud.ServiceSecrets("app"))
-		assert.Contains(t, u.tf(1, tool, "destroy"), "prevent_destroy")
-		for _, payload := range []string{"REAL-VALUE", random} {
-			assertHides(t, "state", u.read("terraform.tfstate"), payload)
-			assertHides(t, "the console", u.printed.String(), payload)
-		}
-	})
-}
-
-func TestCloudRunNeedsTheSeed(t *testing.T) {
+func TestCloudRunNeedsTheSeedAndTheRole(t *testing.T) {
 	t.Parallel()
 	need(t, "terraform")
 	u, cloud := cloudUser(t)
-	u.enter("cloud-run-bootstrap").editMain("  depends_on = [google_project_service.secret_manager]\n", "")
+	u.enter("cloud-run-bootstrap").editMain("google_service_account.app.email", `"other@example.com"`)
 	u.tf(0, "terraform", "init")
-	assert.Contains(t, u.tf(1, "terraform", "apply", "-target=google_cloud_run_v2_service.app"), "versions/latest not found")
+	assert.Contains(t, u.tf(1, "terraform", "apply"), "versions/latest not found")
 	// Someone who applied first can still bootstrap afterwards.
 	assert.Equal(t, "managed", u.result("bootstrap")[`google_secret_manager_secret.app["api-key"]`])
 	assert.Contains(t, cloud.Served("api-key"), placeholderPrefix)
+	assert.Contains(t, u.tf(1, "terraform", "apply"), "which needs roles/secretmanager.secretAccessor")
 }
 
 // The secret changes after bootstrap's own look at it, so only the plan can tell.
@@ -340,7 +312,7 @@ func TestBootstrapThroughTheModule(t *testing.T) {
 }`)
 	assert.Equal(t, map[string]string{`module.secrets.google_secret_manager_secret.this["a"]`: "imported"}, u.result("bootstrap"))
 	assert.Equal(t, kmsKey, cloud.Secret("a").GetReplication().GetUserManaged().GetReplicas()[0].GetCustomerManagedEncryption().GetKmsKeyName())
-	assert.Contains(t, u.tf(0, "terraform", "apply"), "1 added, 0 changed, 0 destroyed")
+	assert.Contains(t, u.tf(0, "terraform", "apply"), "2 added, 0 changed, 0 destroyed")
 	assert.Len(t, cloud.Versions("a"), 1)
 }
 

@@ -27,6 +27,7 @@ func TestScripts(t *testing.T) {
 //	encrypt FORMAT FILE...  encrypts in place, to the key in SOPS_AGE_KEY_FILE
 //	fails STATUS ARG...     runs tfsecrets, and wants that status, a hint and no result
 //	prints JSON ARG...      runs tfsecrets, and wants exactly that result
+//	person ID FILE          adds the file as a version, as someone does in the console
 //	served ID FILE          wants the secret's latest version to equal the file
 func runScripts(t *testing.T, dir string, setup func(*testscript.Env) error) {
 	t.Helper()
@@ -60,6 +61,9 @@ func runScripts(t *testing.T, dir string, setup func(*testscript.Env) error) {
 				if err := ts.Exec("tfsecrets", args[1:]...); err != nil || ts.ReadFile("stdout") != args[0]+"\n" {
 					ts.Fatalf("want %s (%v)", args[0], err)
 				}
+			},
+			"person": func(ts *testscript.TestScript, _ bool, args []string) {
+				ts.Value(cloudKey{}).(*localgcp.Cloud).Add(args[0], ts.ReadFile(args[1]))
 			},
 			"served": func(ts *testscript.TestScript, _ bool, args []string) {
 				if got := ts.Value(cloudKey{}).(*localgcp.Cloud).Served(args[0]); got != ts.ReadFile(args[1]) {

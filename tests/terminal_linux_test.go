@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -11,16 +12,23 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+// openTerminal returns the two ends of a real pseudo-terminal.
+func openTerminal(t *testing.T) (screen, terminal *os.File) {
+	t.Helper()
+	screen, err := os.OpenFile("/dev/ptmx", os.O_RDWR, 0)
+	require.NoError(t, err)
+	t.Cleanup(func() { _ = screen.Close() })
+	require.NoError(t, unix.IoctlSetPointerInt(int(screen.Fd()), unix.TIOCSPTLCK, 0))
+	number, err := unix.IoctlGetInt(int(screen.Fd()), unix.TIOCGPTN)
+	require.NoError(t, err)
+	terminal, err = os.OpenFile(fmt.Sprint("/dev/pts/", number), os.O_RDWR|unix.O_NOCTTY, 0)
+	require.NoError(t, err)
+	return screen, terminal
+}
+
 // onTerminal runs tfsecrets with a terminal for input and errors, and returns what it shows.
 func (u *user) onTerminal(args ...string) string {
-	screen, err := os.OpenFile("/dev/ptmx", os.O_RDWR, 0)
-	require.NoError(u.t, err)
-	defer screen.Close()
-	require.NoError(u.t, unix.IoctlSetPointerInt(int(screen.Fd()), unix.TIOCSPTLCK, 0))
-	number, err := unix.IoctlGetInt(int(screen.Fd()), unix.TIOCGPTN)
-	require.NoError(u.t, err)
-	terminal, err := os.OpenFile(fmt.Sprint("/dev/pts/", number), os.O_RDWR|unix.O_NOCTTY, 0)
-	require.NoError(u.t, err)
+	screen, terminal := openTerminal(u.t)
 	cmd := u.Command("tfsecrets", args...)
 	cmd.Stdin, cmd.Stderr = terminal, terminal
 	require.NoError(u.t, cmd.Start())
@@ -41,4 +49,60 @@ func TestOnATerminal(t *testing.T) {
 	slow := []string{"bootstrap", "--terraform", u.write("slow", "#!/bin/sh\nexec sleep 600\n"), "--timeout", "3s"}
 	assert.Regexp(t, `\.\.\. \ds`, u.onTerminal(slow...))
 	assert.NotContains(t, u.fails(slow...), "...")
+}
+
+// typing runs push --prompt, and for each pair in dialogue waits for the first text and types the second.
+func (u *user) typing(dialogue ...string) (shown, result string, err error) {
+	screen, terminal := openTerminal(u.t)
+	before, err := unix.IoctlGetTermios(int(screen.Fd()), unix.TCGETS)
+	require.NoError(u.t, err)
+	cmd, out := u.Command("tfsecrets", "push", "--prompt", "--timeout", "1m"), &strings.Builder{}
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = terminal, out, terminal
+	require.NoError(u.t, cmd.Start())
+	require.NoError(u.t, terminal.Close())
+	for buffer := make([]byte, 4096); ; {
+		n, err := screen.Read(buffer)
+		if err != nil {
+			break // the program has gone
+		}
+		if shown += string(buffer[:n]); len(dialogue) > 0 && strings.HasSuffix(shown, dialogue[0]) {
+			_, err = screen.WriteString(dialogue[1])
+			require.NoError(u.t, err)
+			dialogue = dialogue[2:]
+		}
+	}
+	assert.Empty(u.t, dialogue, shown)
+	after, err := unix.IoctlGetTermios(int(screen.Fd()), unix.TCGETS)
+	require.NoError(u.t, err)
+	assert.Equal(u.t, before, after, "the terminal's settings are back")
+	err = cmd.Wait()
+	return shown, out.String(), err
+}
+
+func TestPrompt(t *testing.T) {
+	t.Parallel()
+	u, cloud := cloudUser(t)
+	u.result("seed", "--secret", "a,b,c,d")
+	cloud.Add("done", "REAL-VALUE")
+	long := strings.Repeat("made-up", 1000)
+
+	shown, result, err := u.typing(
+		"a (1 of 4): ", "made-up\x1b[D\r",
+		"a (1 of 4): ", "wrong\x15made-upé\x7f!\r",
+		"b (2 of 4): ", "\r",
+		"c (3 of 4): ", "\x1b[200~"+long+"\rline 2\r\x1b[201~\r",
+		"d (4 of 4): ", "\x04")
+	require.NoError(t, err, shown)
+	assert.JSONEq(t, `{"a":"added","b":"skipped","c":"added","d":"skipped","done":"kept"}`, result)
+	assert.Contains(t, shown, "these still need a real value: a, b, c, d\r\n")
+	assertHides(t, "the screen", shown, "made-up")
+	assert.Equal(t, "made-up!", cloud.Served("a"))
+	assert.Equal(t, long+"\nline 2\n", cloud.Served("c"))
+
+	shown, result, err = u.typing("b (1 of 2): ", "made-up\r", "d (2 of 2): ", "half\x03")
+	require.Error(t, err)
+	assert.Empty(t, result)
+	assert.Contains(t, shown, "interrupted")
+	assert.Equal(t, "made-up", cloud.Served("b"))
+	assert.Len(t, cloud.Versions("d"), 1)
 }

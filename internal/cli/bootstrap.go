@@ -51,6 +51,7 @@ labels, and enables the Secret Manager API where the configuration does.`,
 
 func (c *bootstrapCall) run(ctx context.Context, con *console) ([]byte, error) {
 	c.options.Blocks = c.mode == "blocks"
+	c.options.Seed.Rules.Generate = splitCommas(c.options.Seed.Rules.Generate)
 	c.options.Step, c.options.Notify, c.options.Warn = con.step, con.note, con.warn
 	c.options.Impersonating = gcpauth.Account(c.project.impersonate)
 	c.options.Connect = func(project string) (*gcpseed.Client, error) { return c.project.connect(ctx, con, project) }
@@ -59,7 +60,7 @@ func (c *bootstrapCall) run(ctx context.Context, con *console) ([]byte, error) {
 	for _, project := range slices.Sorted(maps.Keys(report.Unset)) {
 		if ids := report.Unset[project]; len(ids) > 0 {
 			con.note("these still need a real value: " + strings.Join(ids, ", "))
-			con.note("add them at https://console.cloud.google.com/security/secret-manager?project=" + project)
+			con.note("add them with `tfsecrets push --prompt --project " + project + "`, or at https://console.cloud.google.com/security/secret-manager?project=" + project)
 		}
 	}
 	for _, skipped := range report.Skipped {

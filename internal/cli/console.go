@@ -29,6 +29,7 @@ type console struct {
 
 	mu      sync.Mutex
 	ticking bool // the last line is a progress line, to be overwritten
+	raw     bool // the terminal is in raw mode, where a line break does not return to the left
 }
 
 func newConsole(streams Streams) *console {
@@ -45,7 +46,19 @@ func (c *console) write(text string) {
 		text = "\r" + strings.Repeat(" ", 16) + "\r" + text
 	}
 	c.ticking = text != "" && !strings.HasSuffix(text, "\n") && !strings.HasSuffix(text, "\r")
+	if c.raw {
+		text = strings.ReplaceAll(text, "\n", "\r\n")
+	}
 	_, _ = c.Err.WriteString(text) // there is nowhere to report it
+}
+
+// question writes an unfinished line that is not to be overwritten.
+func (c *console) question(text string) { _, _ = c.Err.WriteString(text) }
+
+func (c *console) setRaw(raw bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.raw = raw
 }
 
 func (c *console) say(label, colour, text string) {

@@ -21,8 +21,12 @@ const (
 
 func (c *command) execute(ctx context.Context, con *console, flags map[string][]string) error {
 	start := time.Now()
-	if err := c.gather(ctx, con, flags); err != nil {
+	set := query.NewSet(c.options)
+	if err := c.gather(ctx, con, set, flags); err != nil {
 		return err
+	}
+	for _, warning := range set.Warnings() {
+		con.warn(warning)
 	}
 	ctx, cancel := context.WithDeadline(ctx, start.Add(c.timeout))
 	defer cancel()
@@ -37,13 +41,12 @@ func (c *command) execute(ctx context.Context, con *console, flags map[string][]
 }
 
 // gather applies the flags, the variable and standard input.
-func (c *command) gather(ctx context.Context, con *console, flags map[string][]string) error {
+func (c *command) gather(ctx context.Context, con *console, set *query.Set, flags map[string][]string) error {
 	variable, byProvider := os.Getenv(queryVariable), os.Getenv(providerVariable) != ""
 	// Neither is true of a child of ours.
 	_ = os.Unsetenv(queryVariable)
 	_ = os.Unsetenv(providerVariable)
 
-	set := query.NewSet(c.options)
 	if err := set.Flags(flags); err != nil {
 		return err
 	}

@@ -6,9 +6,12 @@ import (
 	"slices"
 	"strings"
 
+	pb "cloud.google.com/go/secretmanager/apiv1/secretmanagerpb"
+
 	"tfsecrets/gcpseed"
 	"tfsecrets/internal/gcpauth"
 	"tfsecrets/internal/query"
+	"tfsecrets/internal/replication"
 )
 
 // project is the options that the Secret Manager commands share.
@@ -29,6 +32,35 @@ func (p *project) options() []query.Option {
 
 func impersonateOption(to *string) query.Option {
 	return query.String(to, "impersonate_service_account", "EMAIL", "the Google service account to act as")
+}
+
+func requireOption(to *string, help string, choices ...string) query.Option {
+	option := query.Choice(to, "require", help, choices...)
+	option.IfEmpty = "so nothing is required"
+	return option
+}
+
+func dryRunOption(to *bool) query.Option {
+	return query.Bool(to, "dry_run", "report what would be done, and change nothing")
+}
+
+// settings are the options for the secrets that a command creates.
+type settings struct {
+	replicas, kmsKeys []string
+	labels            map[string]string
+}
+
+func (s *settings) options() []query.Option {
+	return []query.Option{
+		query.List(&s.replicas, "replica", "LOCATION", "create secrets with replicas in these locations; by default replication is automatic"),
+		query.List(&s.kmsKeys, "kms_key", "NAME", "create secrets under this Cloud KMS key; with replica, one key in each location"),
+		query.Map(&s.labels, "label", "NAME=VALUE", "create secrets with these labels"),
+	}
+}
+
+func (s *settings) spec() (*pb.Secret, error) {
+	places, err := replication.Match(splitCommas(s.replicas), splitCommas(s.kmsKeys))
+	return &pb.Secret{Replication: places, Labels: s.labels}, err
 }
 
 // ids returns the secrets, each once, after checking them.

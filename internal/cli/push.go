@@ -2,13 +2,16 @@ package cli
 
 import (
 	"context"
+	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"tfsecrets/decrypt"
 	"tfsecrets/gcpseed"
 	"tfsecrets/internal/fault"
 	"tfsecrets/internal/input"
+	"tfsecrets/internal/prompt"
 	"tfsecrets/internal/query"
 	"tfsecrets/internal/source"
 )
@@ -16,51 +19,66 @@ import (
 type pushCall struct {
 	project   project
 	source    source.Source
+	want      source.Secrets
+	settings  settings
 	valueFile string
+	prompt    bool
+	create    bool
+	require   string
+	output    string
 	push      gcpseed.PushOptions
 }
 
 func pushCommand() *command {
-	c := &pushCall{}
+	c := &pushCall{create: true, output: "outcomes"}
+	project := c.project.options()
+	project[1].IfEmpty = "so it does not narrow down the secrets: every key of the file is pushed"
+	create := query.Bool(&c.create, "create", "create a secret that is missing; with false, that is an error")
+	create.Default = "true"
 	return &command{
 		name:    "push",
-		summary: "Put real values into Secret Manager, from a sops file or standard input",
-		about: `It fills missing, empty and placeholder secrets, and keeps any other unless overwrite
-is given. From a sops file the ids are its top-level keys, or the names in pick;
-secret narrows them down. Values go byte for byte, a final line break included.`,
-		example: `  tfsecrets push --project my-project --file production.yaml
+		summary: "Put real values into Secret Manager, from a sops file, standard input or a prompt",
+		about: `It fills missing, empty and placeholder secrets. With sync it also replaces what an
+earlier push added, and with overwrite anything. From a sops file the ids are its
+top-level keys, or the names in pick; secret narrows them down. Values go byte for
+byte, a final line break included.
+
+Do not run it from data "external", where it would write during every plan. Give the
+file to modules/gcp-secrets instead.`,
+		example: `  tfsecrets push --project my-project --file production.yaml --sync
   {"api-key":"added","db-password":"unchanged"}
 
-  printf %s "$TOKEN" | tfsecrets push --secret api-key --value-file -`,
-		options: slices.Concat(c.project.options(), sourceOptions(&c.source), []query.Option{
+  printf %s "$TOKEN" | tfsecrets push --secret api-key --value-file -
+
+  tfsecrets push --project my-project --prompt`,
+		options: slices.Concat(project, sourceOptions(&c.source), []query.Option{
 			query.String(&c.valueFile, "value_file", "PATH", "take the one secret's value from this file, or from standard input with -"),
+			query.Bool(&c.prompt, "prompt", "ask on the terminal for each secret that still needs a value"),
+			query.Bool(&c.want.AsJSON, "as_json", "store a map or a list as JSON text"),
+			query.Bool(&c.push.Sync, "sync", "also replace a value that an earlier push added, but none that anyone else added"),
 			query.Bool(&c.push.Overwrite, "overwrite", "add a version even where the latest is another real value"),
+			requireOption(&c.require, "exit with status 3 if any secret is kept", "pushed"),
+			create,
+		}, c.settings.options(), []query.Option{
+			query.Choice(&c.output, "output", "sealed only prints each value's marker, which needs no key and writes nothing", "outcomes", "sealed"),
+			query.Map(&c.want.Planned, "planned", "ID=MARKER", "fail unless the values have the markers that output = sealed gave"),
 			dryRunOption(&c.push.DryRun),
 		}),
 		timeout:     15 * time.Minute,
+		cleanup:     4 * time.Second,
 		dataOnStdin: func() bool { return c.valueFile == "-" },
 		run:         c.run,
 	}
 }
 
 func (c *pushCall) run(ctx context.Context, con *console) ([]byte, error) {
-	ids, err := c.project.ids()
-	if err != nil {
+	if err := c.check(); err != nil {
 		return nil, err
 	}
-	var values map[string][]byte
-	switch {
-	case c.valueFile != "" && (c.source.Given() || c.source.Narrowed() || len(ids) != 1):
-		return nil, fault.Usage("value_file goes with exactly one secret, and with no sops file").Hint("write --secret ID --value-file PATH")
-	case c.project.secrets != nil && len(ids) == 0:
-		return nil, fault.Usage("secret is an empty list").Hint("leave it out to push every key of the file")
-	case c.valueFile != "":
-		values, err = c.fromValueFile(con, ids[0])
-	case !c.source.Given():
-		return nil, query.Missing("file or value_file", "name a sops file with --file, or pipe one value into --secret ID --value-file -")
-	default:
-		values, err = c.source.Secrets(ctx, ids)
+	if c.output == "sealed" {
+		return printed(c.source.Markers(ctx, c.want))
 	}
+	values, err := c.values(ctx, con)
 	if err != nil {
 		return nil, err
 	}
@@ -70,23 +88,71 @@ func (c *pushCall) run(ctx context.Context, con *console) ([]byte, error) {
 		return nil, err
 	}
 	defer client.Close()
-	done, err := client.Push(ctx, values, c.push)
-	return outcomes(con, done, err)
+	var done map[string]gcpseed.Outcome
+	if c.prompt {
+		done, err = c.askEach(ctx, con, client, c.want.Only)
+	} else {
+		done, err = client.PushValues(ctx, values, c.push)
+	}
+	out, err := outcomes(con, done, err)
+	kept := slices.DeleteFunc(slices.Sorted(maps.Keys(done)), func(id string) bool { return done[id] != gcpseed.Kept })
+	if err == nil && c.require != "" && len(kept) > 0 {
+		err = fault.New("not pushed: %s", strings.Join(kept, ", ")).Kind(errGate).
+			Hint("put the secret's present value into the file, or replace it with overwrite")
+	}
+	return out, err
 }
 
-func (c *pushCall) fromValueFile(con *console, id string) (values map[string][]byte, err error) {
-	var value []byte
-	if c.valueFile == "-" {
-		value, err = con.data(gcpseed.MaxPayload)
-	} else if value, err = input.File(c.valueFile, gcpseed.MaxPayload); err != nil {
-		// Someone may have put the value where its path belongs.
-		err = fault.In("value_file", err)
+// check completes the options, and refuses those that do not go together.
+func (c *pushCall) check() (err error) {
+	if c.want.Only, err = c.project.ids(); err != nil {
+		return err
 	}
-	if err == nil && decrypt.LooksEncrypted(value) {
+	fromFile := c.source.Given() || c.source.Narrowed() || c.want.Planned != nil || c.output == "sealed"
+	switch {
+	case c.prompt && (fromFile || c.valueFile != ""):
+		return fault.Usage("prompt goes with no sops file and no value_file").Hint("write --prompt alone, or with --secret")
+	case c.valueFile != "" && (fromFile || len(c.want.Only) != 1):
+		return fault.Usage("value_file goes with exactly one secret, and with no sops file").Hint("write --secret ID --value-file PATH")
+	case c.project.secrets != nil && len(c.want.Only) == 0:
+		return fault.Usage("secret is an empty list").Hint("leave it out to push every key of the file")
+	case !c.prompt && c.valueFile == "" && !c.source.Given():
+		return query.Missing("file, value_file or prompt", "name a sops file with --file, or pipe one value into --secret ID --value-file -")
+	}
+	c.push.MustExist = !c.create
+	c.push.Spec, err = c.settings.spec()
+	return err
+}
+
+func (c *pushCall) values(ctx context.Context, con *console) (map[string]gcpseed.Value, error) {
+	var value []byte
+	var err error
+	switch {
+	case c.prompt && !isTerminal(con.In):
+		return nil, prompt.ErrNoTerminal
+	case c.prompt:
+		return nil, nil
+	case c.valueFile == "":
+		values, warnings, err := c.source.Values(ctx, c.want)
+		for _, warning := range warnings {
+			con.warn(warning)
+		}
+		return values, err
+	case c.valueFile == "-":
+		value, err = con.data(gcpseed.MaxPayload)
+	default:
+		value, err = input.File(c.valueFile, gcpseed.MaxPayload)
+		err = fault.In("value_file", err) // not its path, in case that is the value
+	}
+	warnOfValue(con, value)
+	return map[string]gcpseed.Value{c.want.Only[0]: {Data: value}}, err
+}
+
+func warnOfValue(con *console, value []byte) {
+	if decrypt.LooksEncrypted(value) {
 		con.warn("the value is a sops file, and goes in still encrypted; --file would decrypt it")
 	}
 	if n := len(value); n > 1 && slices.Index(value, '\n') == n-1 {
 		con.warn("the value ends in a line break, which is kept; `printf %s` adds none")
 	}
-	return map[string][]byte{id: value}, err
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -9,15 +10,12 @@ import (
 
 	"tfsecrets/gcpseed"
 	"tfsecrets/internal/query"
-	"tfsecrets/internal/replication"
 )
 
 type seedCall struct {
 	project
 	seed     gcpseed.SeedOptions
-	replicas []string
-	kmsKeys  []string
-	labels   map[string]string
+	settings settings
 }
 
 func seedCommand() *command {
@@ -31,12 +29,7 @@ seed puts it back on top or fails. When a kill or a lost reply hides that race, 
 next seed does so instead, and status says unknown until then.`,
 		example: `  tfsecrets seed --project my-project --secret db-password,api-key
   {"api-key":"seeded","db-password":"kept"}`,
-		options: slices.Concat(c.options(), []query.Option{
-			impersonateOption(&c.impersonate),
-			query.List(&c.replicas, "replica", "LOCATION", "create secrets with replicas in these locations; by default replication is automatic"),
-			query.List(&c.kmsKeys, "kms_key", "NAME", "create secrets under this Cloud KMS key; with replica, one key in each location"),
-			query.Map(&c.labels, "label", "NAME=VALUE", "create secrets with these labels"),
-		}, seedOptions(&c.seed)),
+		options: slices.Concat(c.options(), []query.Option{impersonateOption(&c.impersonate)}, c.settings.options(), seedOptions(&c.seed)),
 		timeout: 15 * time.Minute,
 		cleanup: 4 * time.Second,
 		run:     c.run,
@@ -46,11 +39,14 @@ next seed does so instead, and status says unknown until then.`,
 func seedOptions(to *gcpseed.SeedOptions) []query.Option {
 	placeholder := query.String(&to.Placeholder, "placeholder", "TEMPLATE", "the placeholder's text, in which {random} stands for 130 random bits")
 	placeholder.Default = gcpseed.DefaultPlaceholder
-	return []query.Option{placeholder, dryRunOption(&to.DryRun)}
-}
-
-func dryRunOption(to *bool) query.Option {
-	return query.Bool(to, "dry_run", "report what would be done, and change nothing")
+	to.Rules = &gcpseed.SeedRules{}
+	return []query.Option{
+		placeholder,
+		query.Map(&to.Rules.PlaceholderFor, "placeholder_for", "ID=TEMPLATE", "a template for one secret, such as a URL or a JSON document"),
+		query.List(&to.Rules.Generate, "generate", "ID", "secrets whose random value is the real one, as for a session key"),
+		query.List(&to.Rules.KnownPlaceholders, "known_placeholder", "TEXT", "another tool's placeholder; a latest version that equals it is recorded as one"),
+		dryRunOption(&to.DryRun),
+	}
 }
 
 func (c *seedCall) run(ctx context.Context, con *console) ([]byte, error) {
@@ -61,16 +57,17 @@ func (c *seedCall) run(ctx context.Context, con *console) ([]byte, error) {
 	if len(ids) == 0 {
 		return nil, query.Missing("secret", "name the secrets, as in --secret db-password,api-key")
 	}
-	places, err := replication.Match(splitCommas(c.replicas), splitCommas(c.kmsKeys))
+	spec, err := c.settings.spec()
 	if err != nil {
 		return nil, err
 	}
-	if err := c.seed.Check(); err != nil {
+	c.seed.Rules.Generate = splitCommas(c.seed.Rules.Generate)
+	if err := errors.Join(c.seed.Check(), c.seed.Rules.Check(ids)); err != nil {
 		return nil, err
 	}
 	specs := map[string]*pb.Secret{}
 	for _, id := range ids {
-		specs[id] = &pb.Secret{Replication: places, Labels: c.labels}
+		specs[id] = spec
 	}
 	client, err := c.connect(ctx, con, c.id)
 	if err != nil {

@@ -29,7 +29,7 @@ Without secret it covers the whole project. If require is not met, the exit stat
   {"api-key":"placeholder","api-key.version":"1"}`,
 		options: append(c.options(),
 			impersonateOption(&c.impersonate),
-			query.Choice(&c.require, "require", "demand that each latest version can be read, or also is no placeholder", "usable", "set"),
+			requireOption(&c.require, "demand that each latest version can be read, or also is no placeholder", "usable", "set"),
 		),
 		timeout: 5 * time.Minute,
 		run:     c.run,

@@ -6,6 +6,7 @@ import (
 
 	"tfsecrets/decrypt"
 	"tfsecrets/internal/fault"
+	"tfsecrets/internal/source"
 	"tfsecrets/internal/tftext"
 )
 
@@ -25,7 +26,7 @@ func (s *splitter) sendMasked(n *decrypt.Node, path decrypt.Path) *decrypt.Node 
 	case n.Kind != decrypt.List:
 		s.send(leaves)
 		return nil
-	case s.allowUnmasked && slices.ContainsFunc(leaves, func(l leaf) bool { return l.asText() && !isSecret(l.node) }):
+	case s.allowUnmasked && slices.ContainsFunc(leaves, func(l leaf) bool { return l.asText() && !source.IsSecret(l.node) }):
 		// Packed, a clear fraction would turn into text; in values it is exact.
 	default:
 		var entry Entry
@@ -39,7 +40,7 @@ func (s *splitter) sendMasked(n *decrypt.Node, path decrypt.Path) *decrypt.Node 
 		s.refusals = append(s.refusals, problem)
 		return nil
 	}
-	s.send(slices.DeleteFunc(leaves, func(l leaf) bool { return !isSecret(l.node) }))
+	s.send(slices.DeleteFunc(leaves, func(l leaf) bool { return !source.IsSecret(l.node) }))
 	if n.Kind != decrypt.List {
 		return nil
 	}

@@ -13,6 +13,7 @@ import (
 	"tfsecrets/decrypt"
 	"tfsecrets/internal/fault"
 	"tfsecrets/internal/leak"
+	"tfsecrets/internal/source"
 )
 
 const (
@@ -24,7 +25,7 @@ const (
 // Guard fails if rendered manifests still hold sops ciphertext or a marker.
 func Guard(manifests []byte) error {
 	g := &guard{
-		markers:    leak.NewFinder(markerToken, strings.ToUpper(markerToken), "T"+markerToken[1:]),
+		markers:    leak.NewFinder(source.MarkerPrefix, strings.ToUpper(source.MarkerPrefix), "T"+source.MarkerPrefix[1:]),
 		ciphertext: leak.NewFinder("ENC[AES256_GCM,data:"),
 	}
 	decoder := yaml.NewDecoder(bytes.NewReader(manifests))
@@ -83,7 +84,7 @@ func (g *guard) walk(n *yaml.Node, object string, path decrypt.Path, forOperator
 }
 
 func (g *guard) text(text, object string, path decrypt.Path, forOperator bool) {
-	if len(text) < len(markerToken) {
+	if len(text) < len(source.MarkerPrefix) {
 		return
 	}
 	switch {

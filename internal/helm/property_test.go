@@ -21,6 +21,7 @@ import (
 
 	"tfsecrets/decrypt"
 	"tfsecrets/internal/fault"
+	"tfsecrets/internal/source"
 	"tfsecrets/tests/sopsfile"
 )
 
@@ -117,7 +118,7 @@ func mask(values table, name string) {
 type masked struct{}
 
 func requireHidden(t require.TestingT, doc *decrypt.Node, printed any, path decrypt.Path) {
-	if printed == (masked{}) || !holdsSecret(doc) {
+	if printed == (masked{}) || !source.HoldsSecret(doc) {
 		return
 	}
 	require.Equal(t, decrypt.Map, doc.Kind, "%s would be printed", path)
@@ -148,7 +149,7 @@ func TestEachDocumentArrivesOrIsRefused(t *testing.T) {
 				return nil
 			}
 			for _, leaf := range out.Values.Leaves() {
-				require.False(t, isSecret(leaf), "a secret is in values")
+				require.False(t, source.IsSecret(leaf), "a secret is in values")
 			}
 			arrived[name]++
 			return out

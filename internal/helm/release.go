@@ -8,6 +8,7 @@ import (
 
 	"tfsecrets/decrypt"
 	"tfsecrets/internal/fault"
+	"tfsecrets/internal/source"
 )
 
 // Route is the way that secrets take into the release.
@@ -85,7 +86,7 @@ func (s *splitter) split(n, known *decrypt.Node, path decrypt.Path) *decrypt.Nod
 			return part
 		}
 		return nil
-	case !holdsSecret(n):
+	case !source.HoldsSecret(n):
 		if n == known && !holdsCiphertext(n) {
 			return nil
 		}

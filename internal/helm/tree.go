@@ -8,6 +8,7 @@ import (
 	"tfsecrets/decrypt"
 	"tfsecrets/internal/fault"
 	"tfsecrets/internal/input"
+	"tfsecrets/internal/source"
 )
 
 // Nest places n under path.
@@ -70,19 +71,13 @@ func byKey(n *decrypt.Node) map[string]*decrypt.Node {
 	return index
 }
 
-func isSecret(n *decrypt.Node) bool { return n.Ciphertext != "" && n.Kind < decrypt.List }
-
-func holdsSecret(n *decrypt.Node) bool {
-	return isSecret(n) || slices.ContainsFunc(n.Items, holdsSecret)
-}
-
 // holdsCiphertext counts encrypted comments in lists too.
 func holdsCiphertext(n *decrypt.Node) bool {
 	return n.Ciphertext != "" || slices.ContainsFunc(n.Items, holdsCiphertext)
 }
 
 func replaceSecrets(n *decrypt.Node, with func(*decrypt.Node) *decrypt.Node) *decrypt.Node {
-	if isSecret(n) {
+	if source.IsSecret(n) {
 		return with(n)
 	}
 	out := &decrypt.Node{Kind: n.Kind, Text: n.Text, Keys: n.Keys}
@@ -90,4 +85,8 @@ func replaceSecrets(n *decrypt.Node, with func(*decrypt.Node) *decrypt.Node) *de
 		out.Items = append(out.Items, replaceSecrets(item, with))
 	}
 	return out
+}
+
+func seal(n *decrypt.Node) *decrypt.Node {
+	return &decrypt.Node{Kind: decrypt.String, Text: source.Marker(n)}
 }

@@ -27,6 +27,8 @@ type Option struct {
 	Repeats bool
 	// Bulk exempts the option from the query's size limit.
 	Bulk bool
+	// IfEmpty, if set, completes a warning for the option being given as "", as from an unset variable.
+	IfEmpty string
 
 	// parse takes each use of the flag, or the query's one value.
 	parse func(values []string, fromFlag bool) error

@@ -22,6 +22,7 @@ const maxQuery = 1 << 20
 type Set struct {
 	options []Option
 	given   map[string]string // option to where it came from
+	empty   []string          // the options that were given as ""
 }
 
 // NewSet returns a set in which nothing is given.
@@ -31,6 +32,9 @@ func NewSet(options []Option) *Set { return &Set{options: options, given: map[st
 func (s *Set) Flags(flags map[string][]string) error {
 	for _, o := range s.options {
 		values := slices.DeleteFunc(slices.Clone(flags[o.Name]), func(v string) bool { return v == "" })
+		if len(values) < len(flags[o.Name]) {
+			s.empty = append(s.empty, o.Name)
+		}
 		if len(values) > 1 && !o.Repeats {
 			return fault.Usage("--%s is given more than once", o.Flag()).Hint("it takes one value")
 		}
@@ -72,6 +76,9 @@ func (s *Set) Read(r io.Reader, origin string) error {
 		if size > maxQuery {
 			return fault.Usage("the query in %s is too large: the limit is 1 MiB apart from content", origin).Hint("split the call")
 		}
+		if value.Type == gjson.String && value.Str == "" {
+			s.empty = append(s.empty, key.Str)
+		}
 		if v := text(value); v != "" {
 			if value.Type == gjson.JSON && !s.options[i].Repeats && !s.options[i].Bulk {
 				return fault.Usage("option %s takes one value, not a list or map", key.Str).Hint("give it a string")
@@ -82,6 +89,16 @@ func (s *Set) Read(r io.Reader, origin string) error {
 		}
 	}
 	return nil
+}
+
+// Warnings are about the options that were given only as "", where that is likely to be a mistake.
+func (s *Set) Warnings() (warnings []string) {
+	for _, o := range s.options {
+		if o.IfEmpty != "" && s.given[o.Name] == "" && slices.Contains(s.empty, o.Name) {
+			warnings = append(warnings, o.Name+" is empty, "+o.IfEmpty)
+		}
+	}
+	return warnings
 }
 
 func notAnObject(data []byte, origin string) error {

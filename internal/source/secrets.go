@@ -3,53 +3,137 @@ package source
 import (
 	"context"
 	"errors"
+	"maps"
 	"slices"
 
 	"tfsecrets/decrypt"
 	"tfsecrets/gcpseed"
 	"tfsecrets/internal/fault"
+	"tfsecrets/internal/query"
 )
 
-// Secrets returns the document's values by Secret Manager id: all of them, or only those named.
-func (s *Source) Secrets(ctx context.Context, only []string) (map[string][]byte, error) {
+// Secrets says which of a document's values go to Secret Manager. Its top-level keys are the ids.
+type Secrets struct {
+	// Only lists the ids that are wanted. Without any, all are.
+	Only []string
+	// AsJSON lets a map or a list go in as JSON text.
+	AsJSON bool
+	// Planned has the markers that a plan saw, by id.
+	Planned map[string]string
+}
+
+// Values decrypts the wanted values. It also returns warnings about those that look like mistakes.
+func (s *Source) Values(ctx context.Context, want Secrets) (values map[string]gcpseed.Value, warnings []string, err error) {
 	if err := s.CheckPlain(); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	opened, err := s.Open(ctx)
 	if err != nil {
+		return nil, nil, err
+	}
+	nodes, keys, err := opened.byID(want)
+	refusals := []error{err}
+	for _, id := range want.Only {
+		if keys != nil && !slices.Contains(keys, id) {
+			refusals = append(refusals, fault.New("secret %s: the document has no such key", id).Hint("its keys are: %s", fault.List(keys)))
+		}
+	}
+	values, markers, fromDotenv := map[string]gcpseed.Value{}, map[string]string{}, opened.dotenvValues()
+	for _, id := range slices.Sorted(maps.Keys(nodes)) {
+		node, text := nodes[id], nodes[id].Text
+		if node.Kind >= decrypt.List {
+			text, err = node.JSON()
+			refusals = append(refusals, fault.In("secret "+id, err))
+		}
+		value := gcpseed.Value{Data: []byte(text)}
+		// The marker of a clear value is a digest of that value, which the annotation must not hold.
+		if markers[id] = Marker(node); HoldsSecret(node) {
+			value.Marker = markers[id]
+		}
+		if values[id] = value; fromDotenv[node] && dotenvSurprise(text) != "" {
+			warnings = append(warnings, "secret "+id+": "+dotenvSurprise(text)+"; if that is not meant, remove it with `sops edit`")
+		}
+	}
+	if err := errors.Join(refusals...); err != nil {
+		return nil, nil, err
+	}
+	return values, warnings, checkPlanned(want.Planned, markers)
+}
+
+// Markers returns the marker of each wanted value that the document has. It needs no key.
+func (s *Source) Markers(ctx context.Context, want Secrets) (query.Result, error) {
+	if err := s.CheckPlain(); err != nil {
 		return nil, err
 	}
-	doc, err := opened.Document()
+	opened, err := s.Inspect(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if doc.Kind < decrypt.List && len(only) == 1 {
-		doc = &decrypt.Node{Kind: decrypt.Map, Keys: only, Items: []*decrypt.Node{doc}}
+	nodes, _, err := opened.byID(want)
+	markers := query.Result{}
+	for id, node := range nodes {
+		markers[id] = Marker(node)
 	}
-	if doc.Kind != decrypt.Map {
-		return nil, fault.New("the document has no keys to take ids from").Hint("name a single value with secret, or several with pick")
+	return markers, err
+}
+
+// checkPlanned keeps a saved plan from applying a value that nobody has reviewed.
+func checkPlanned(planned, markers map[string]string) error {
+	if planned == nil {
+		return nil
 	}
-	values := map[string][]byte{}
-	var refusals []error
-	for _, id := range only {
-		if !slices.Contains(doc.Keys, id) {
-			refusals = append(refusals, fault.New("secret %s: the document has no such key", id).Hint("its keys are: %s", fault.List(doc.Keys)))
+	var changed []string
+	for name, marker := range markers {
+		if planned[name] != marker {
+			changed = append(changed, name)
 		}
 	}
+	for name := range planned {
+		if markers[name] == "" {
+			changed = append(changed, name)
+		}
+	}
+	if changed == nil {
+		return nil
+	}
+	slices.Sort(changed)
+	return fault.New("the sops file has changed since the plan was made, at %s", fault.List(changed)).
+		Hint("nothing was sent; plan again, and apply the new plan")
+}
+
+// byID returns the wanted values that can go into a secret, and all the ids that the document offers.
+func (o *Opened) byID(want Secrets) (nodes map[string]*decrypt.Node, keys []string, err error) {
+	if err := o.dropExports(); err != nil {
+		return nil, nil, err
+	}
+	doc, err := o.Document()
+	if err != nil {
+		return nil, nil, err
+	}
+	// A selected map has ids for keys, unless as_json can take it whole for the one id that is not among them.
+	whole := len(want.Only) == 1 && want.AsJSON && o.Source.Select != "" && !slices.Contains(doc.Keys, want.Only[0])
+	if whole || doc.Kind < decrypt.List && len(want.Only) == 1 {
+		doc = &decrypt.Node{Kind: decrypt.Map, Keys: want.Only, Items: []*decrypt.Node{doc}}
+	}
+	if doc.Kind != decrypt.Map {
+		return nil, nil, fault.New("the document has no keys to take ids from").Hint("name a single value with secret, or several with pick")
+	}
+	nodes = map[string]*decrypt.Node{}
+	var refusals []error
 	for i, id := range doc.Keys {
 		switch value := doc.Items[i]; {
-		case len(only) > 0 && !slices.Contains(only, id):
+		case len(want.Only) > 0 && !slices.Contains(want.Only, id):
 		case gcpseed.CheckIDs(id) != nil:
 			refusals = append(refusals, fault.New("the key %s is not a secret id", decrypt.Path{id}.Label()).
 				Hint("an id is letters, digits, - and _; give it one with pick"))
-		case value.Kind >= decrypt.List:
+		case value.Kind >= decrypt.List && !want.AsJSON:
 			refusals = append(refusals, fault.New("secret %s: the value is a map or a list", id).
-				Hint("name the values in it with pick, or descend with select"))
+				Hint("name the values in it with pick, descend with select, or store it as JSON text with as_json"))
 		case value.Kind == decrypt.Null:
 			refusals = append(refusals, fault.New("secret %s: the value is null", id).Hint("fill it in, or leave it out with pick"))
 		default:
-			values[id] = []byte(value.Text)
+			nodes[id] = value
 		}
 	}
-	return values, errors.Join(refusals...)
+	return nodes, append([]string{}, doc.Keys...), errors.Join(refusals...)
 }

@@ -12,7 +12,7 @@ import (
 
 // choose sorts the plan's secrets by project, after it has skipped or refused what it must.
 func (b *bootstrap) choose(ctx context.Context, p *plan) (map[string]*project, error) {
-	if err := errors.Join(b.checkSkips(p), checkProviderVersion(p)); err != nil {
+	if err := errors.Join(b.checkSkips(p), b.Seed.Rules.Check(p.secretIDs()), checkProviderVersion(p)); err != nil {
 		return nil, err
 	}
 	versioned, err := b.versionedSecrets(ctx, p)

@@ -53,6 +53,15 @@ func (p *plan) has(address string) bool {
 	return slices.ContainsFunc(p.changes, func(c change) bool { return c.within(address) })
 }
 
+func (p *plan) secretIDs() (ids []string) {
+	for _, c := range p.changes {
+		if id := c.after.text("secret_id"); c.is(secretType) && id != "" {
+			ids = append(ids, id)
+		}
+	}
+	return ids
+}
+
 func secretsIn(module *tfjson.StateModule) (found []*tfjson.StateResource) {
 	for _, r := range module.Resources {
 		if r.Mode == tfjson.ManagedResourceMode && r.Type == secretType {

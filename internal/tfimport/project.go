@@ -113,10 +113,11 @@ func (b *bootstrap) seed(ctx context.Context, client *gcpseed.Client, project st
 		if outcomes[c.id] == "" || outcomes[c.id] == gcpseed.Kept && !known {
 			continue
 		}
-		if status.State != gcpseed.Set {
+		generated := !known && slices.Contains(b.Seed.Rules.Generate, c.id)
+		if status.State != gcpseed.Set && !generated {
 			b.report.Unset[project] = append(b.report.Unset[project], c.id)
 		}
-		c.real = known && mayBeReal(status)
+		c.real = known && mayBeReal(status) || generated && c.actual != nil
 		seeded = append(seeded, c)
 	}
 	slices.Sort(b.report.Unset[project])

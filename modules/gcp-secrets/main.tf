@@ -1,58 +1,24 @@
 locals {
+  program  = flatten([var.program])
+  secrets  = merge(google_secret_manager_secret.this, google_secret_manager_secret.disposable)
   kms_keys = [for location, key in var.kms_keys : key if contains(coalescelist(var.replicas, ["global"]), location)]
+
+  has_file = var.file != null && length(var.secrets) > 0
+  file_query = merge({
+    file                        = try(tostring(var.file), jsonencode(var.file))
+    impersonate_service_account = var.impersonate_service_account
+  }, var.options)
+
+  # For each id, a digest of its value's ciphertext, or "" if the file does not have it.
+  markers = { for id in var.secrets : id => local.has_file ? lookup(data.external.markers[0].result, id, "") : "" }
 }
 
-resource "google_secret_manager_secret" "this" {
-  for_each = var.secrets
+# This needs no key and no Google credentials, and writes nothing.
+data "external" "markers" {
+  count = local.has_file ? 1 : 0
 
-  project   = var.project
-  secret_id = each.key
-  labels    = var.labels
-
-  # prevent_destroy lapses when the module block is removed; this does not.
-  deletion_protection = true
-
-  replication {
-    dynamic "auto" {
-      for_each = length(var.replicas) == 0 ? ["global"] : []
-
-      content {
-        dynamic "customer_managed_encryption" {
-          for_each = length(var.kms_keys) == 0 ? [] : [var.kms_keys[auto.value]]
-
-          content {
-            kms_key_name = customer_managed_encryption.value
-          }
-        }
-      }
-    }
-
-    dynamic "user_managed" {
-      for_each = length(var.replicas) == 0 ? [] : [var.replicas]
-
-      content {
-        dynamic "replicas" {
-          for_each = user_managed.value
-
-          content {
-            location = replicas.value
-
-            dynamic "customer_managed_encryption" {
-              for_each = length(var.kms_keys) == 0 ? [] : [var.kms_keys[replicas.value]]
-
-              content {
-                kms_key_name = customer_managed_encryption.value
-              }
-            }
-          }
-        }
-      }
-    }
-  }
-
-  lifecycle {
-    prevent_destroy = true
-  }
+  program = concat(local.program, ["push"])
+  query   = merge(local.file_query, { secret = jsonencode(var.secrets), output = "sealed" })
 }
 
 # A resource of its own: a provisioner that failed inside the secret would
@@ -60,25 +26,40 @@ resource "google_secret_manager_secret" "this" {
 resource "terraform_data" "seed" {
   for_each = var.secrets
 
-  triggers_replace = [
-    google_secret_manager_secret.this[each.key].id,
-    google_secret_manager_secret.this[each.key].create_time,
-  ]
+  triggers_replace = concat(
+    [local.secrets[each.key].id, local.secrets[each.key].create_time],
+    [for trigger in [local.markers[each.key], contains(var.generate, each.key) ? "generate" : ""] : trigger if trigger != ""],
+  )
 
   # No shell runs, and all of the user's text travels as JSON.
   provisioner "local-exec" {
-    interpreter = flatten([var.program])
-    command     = "seed"
+    interpreter = local.program
+    command     = local.markers[each.key] != "" ? "push" : "seed"
 
     environment = {
-      TFSECRETS_QUERY = jsonencode({
-        project                     = google_secret_manager_secret.this[each.key].project
+      TFSECRETS_QUERY = local.markers[each.key] != "" ? jsonencode(merge(local.file_query, {
+        project = local.secrets[each.key].project
+        secret  = each.key
+        sync    = true
+        create  = false
+        planned = { (each.key) = local.markers[each.key] }
+        })) : jsonencode({
+        project                     = local.secrets[each.key].project
         secret                      = each.key
         replica                     = var.replicas
         kms_key                     = local.kms_keys
         placeholder                 = var.placeholder
+        placeholder_for             = { for id, template in var.placeholder_for : id => template if id == each.key }
+        generate                    = setintersection(var.generate, [each.key])
         impersonate_service_account = var.impersonate_service_account
       })
+    }
+  }
+
+  lifecycle {
+    precondition {
+      condition     = length(setsubtract(setunion(var.generate, keys(var.placeholder_for)), var.secrets)) == 0
+      error_message = "generate and placeholder_for may only name ids that are in secrets."
     }
   }
 }

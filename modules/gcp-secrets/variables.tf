@@ -15,6 +15,45 @@ variable "secrets" {
   }
 }
 
+variable "file" {
+  description = "A sops file with real values by id, or a list of them to merge. An id that it does not have gets a placeholder."
+  type        = any
+  default     = null
+
+  validation {
+    condition     = var.file == null || can(tostring(var.file)) || can(tolist(var.file)) || can(tomap(var.file))
+    error_message = "file must be a path, a list of paths or a map of paths."
+  }
+}
+
+variable "options" {
+  description = "Further options of `tfsecrets push` for file, such as select, pick or as_json. Give a map as jsonencode(...)."
+  type        = map(string)
+  default     = {}
+  nullable    = false
+}
+
+variable "generate" {
+  description = "The ids whose random value is the real one, as for a session key."
+  type        = set(string)
+  default     = []
+  nullable    = false
+}
+
+variable "accessors" {
+  description = "Who may read the secrets, such as serviceAccount:EMAIL. Each must be known at plan."
+  type        = set(string)
+  default     = []
+  nullable    = false
+}
+
+variable "disposable" {
+  description = "Let Terraform delete the secrets, with their values, as for a preview environment."
+  type        = bool
+  default     = false
+  nullable    = false
+}
+
 variable "replicas" {
   description = "The replicas' locations. With none, replication is automatic. It cannot be changed later."
   type        = list(string)
@@ -47,8 +86,20 @@ variable "placeholder" {
   }
 }
 
+variable "placeholder_for" {
+  description = "A template for one secret's placeholder, such as a URL, by id."
+  type        = map(string)
+  default     = {}
+  nullable    = false
+
+  validation {
+    condition     = alltrue([for template in values(var.placeholder_for) : strcontains(template, "{random}")])
+    error_message = "Each template in placeholder_for must hold {random}."
+  }
+}
+
 variable "impersonate_service_account" {
-  description = "The service account to seed as. Settings in a provider block do not reach the seeder."
+  description = "The service account that tfsecrets acts as. Settings in a provider block do not reach it."
   type        = string
   default     = null
 }

@@ -2,6 +2,10 @@ terraform {
   required_version = ">= 1.5"
 
   required_providers {
+    external = {
+      source  = "hashicorp/external"
+      version = ">= 2.3.2"
+    }
     google = {
       source  = "hashicorp/google"
       version = ">= 7.0"

@@ -27,6 +27,8 @@ const (
 	Owner = "owner-token"
 	// Editor may do everything but read payloads and use keys.
 	Editor = "editor-token"
+	// Adder is Editor without the permission to update a secret.
+	Adder = "adder-token"
 	// Viewer may only read metadata.
 	Viewer = "viewer-token"
 )
@@ -55,6 +57,7 @@ type Cloud struct {
 	enabled  map[string]time.Time
 	secrets  map[string]*secret
 	services map[string]map[string]any
+	accounts map[string]map[string]any
 	usage    map[string][]time.Time
 	calls    []Call
 	etags    int
@@ -68,11 +71,13 @@ func New() *Cloud {
 	c := &Cloud{
 		mux: http.NewServeMux(), enabled: map[string]time.Time{secretManager: {}},
 		secrets: map[string]*secret{}, services: map[string]map[string]any{}, usage: map[string][]time.Time{},
+		accounts: map[string]map[string]any{},
 	}
 	c.routeSecrets()
 	c.routeProject()
 	c.routeRun()
 	c.routeIdentity()
+	c.routeAccounts()
 	return c
 }
 
@@ -86,6 +91,8 @@ func Env(url string) []string {
 		"GOOGLE_SERVICE_USAGE_CUSTOM_ENDPOINT=" + url + "/v1/",
 		"GOOGLE_RESOURCE_MANAGER_CUSTOM_ENDPOINT=" + url + "/v1/",
 		"GOOGLE_IAM_CREDENTIALS_CUSTOM_ENDPOINT=" + url + "/v1/",
+		"GOOGLE_IAM_CUSTOM_ENDPOINT=" + url + "/v1/",
+		"GOOGLE_IAM_BETA_CUSTOM_ENDPOINT=" + url + "/v1/",
 		"SOPS_GCP_KMS_ENDPOINT=" + url,
 		"SOPS_GCP_KMS_CLIENT_TYPE=rest",
 	}
@@ -168,7 +175,7 @@ func (c *Cloud) handle(pattern string, serve func(request) (any, *Error)) {
 		}
 		c.mu.Lock()
 		defer c.mu.Unlock()
-		if !slices.Contains([]string{Owner, Editor, Viewer}, r.token) {
+		if !slices.Contains([]string{Owner, Editor, Adder, Viewer}, r.token) {
 			(&Error{Code: http.StatusUnauthorized, Status: "UNAUTHENTICATED", Message: "Invalid token " + r.token}).Write(w)
 			return
 		}

@@ -3,6 +3,7 @@ package localgcp
 import (
 	"cmp"
 	"encoding/json"
+	"net/http"
 	"path"
 
 	"github.com/tidwall/gjson"
@@ -44,18 +45,25 @@ func (c *Cloud) routeRun() {
 	})
 }
 
-// deploy refuses a service with a secret that cannot be read.
+// deploy refuses a service with a secret that has no usable version, or that its account may not read.
 func (c *Cloud) deploy(r request) (any, *Error) {
 	var service map[string]any
 	if err := json.Unmarshal(r.body, &service); err != nil {
 		return nil, invalid(err.Error())
 	}
+	if _, on := c.enabled["run.googleapis.com"]; !on {
+		return nil, &Error{http.StatusForbidden, "PERMISSION_DENIED", "Cloud Run Admin API is disabled.", "SERVICE_DISABLED"}
+	}
+	account := cmp.Or(gjson.GetBytes(r.body, "template.serviceAccount").Str, Number+"-compute@developer.gserviceaccount.com")
 	for id, version := range secretsOf(r.body) {
 		if c.secrets[id] == nil {
 			return nil, invalid("Secret " + id + " was not found.")
 		}
 		if _, failure := c.secrets[id].now().index(version, true); failure != nil {
 			return nil, invalid(failure.Message)
+		}
+		if !c.secrets[id].grants("roles/secretmanager.secretAccessor", "serviceAccount:"+account) {
+			return nil, invalid("Permission denied on secret " + id + " for " + account + ", which needs roles/secretmanager.secretAccessor.")
 		}
 	}
 	name := cmp.Or(r.PathValue("service"), r.URL.Query().Get("serviceId"))

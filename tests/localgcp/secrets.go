@@ -36,6 +36,9 @@ func (c *Cloud) routeSecrets() {
 			if _, verb := r.split("version"); verb != "" {
 				needs = "versions." + verb
 			}
+			if _, verb := r.split("secret"); strings.HasSuffix(verb, "IamPolicy") {
+				return c.secretPolicy(r, verb)
+			}
 			if failure := c.admit(r, needs); failure != nil {
 				return nil, failure
 			}
@@ -63,7 +66,7 @@ func (c *Cloud) admit(r request, permission string) *Error {
 		return &Error{http.StatusForbidden, "PERMISSION_DENIED", "Secret Manager API has not been used in this project, or it is disabled.", "SERVICE_DISABLED"}
 	}
 	access, write := permission == "versions.access", r.Method != http.MethodGet
-	if access && r.token != Owner || write && r.token == Viewer {
+	if access && r.token != Owner || write && r.token == Viewer || permission == "secrets.update" && r.token == Adder {
 		return denied("secretmanager." + permission)
 	}
 	id, _ := r.split("secret")

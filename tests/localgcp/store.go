@@ -15,6 +15,7 @@ import (
 type secret struct {
 	history  []snapshot
 	payloads [][]byte
+	policy   []byte // as it was set, in JSON
 }
 
 type snapshot struct {

@@ -1,21 +1,32 @@
-# One apply does it all: the module creates the secrets and seeds them from a
-# local-exec provisioner. The service is pinned to version numbers, so the
-# first apply after a new value rolls it.
+# One apply does it all. The module creates the secrets, and fills them from a
+# local-exec provisioner: two from secrets.yaml, one with a generated value, and
+# one with a placeholder. The service is pinned to their versions, so the apply
+# after `sops edit secrets.yaml` rolls it.
 
-module "secrets" {
-  source  = "../../../modules/gcp-secrets"
-  secrets = ["api-key", "db-password"]
+resource "google_project_service" "secret_manager" {
+  service = "secretmanager.googleapis.com"
 }
 
-data "external" "status" {
-  program = ["tfsecrets", "status"]
-  query = {
-    project = var.project
-    secret  = jsonencode(values(module.secrets.secret_ids))
-    require = "usable"
-  }
+resource "google_project_service" "others" {
+  for_each = toset(["iam.googleapis.com", "run.googleapis.com"])
 
-  depends_on = [module.secrets]
+  service = each.key
+}
+
+resource "google_service_account" "app" {
+  account_id = "example-app"
+
+  depends_on = [google_project_service.others]
+}
+
+module "secrets" {
+  source    = "../../../modules/gcp-secrets"
+  secrets   = ["api-key", "db-password", "session-key", "webhook-token"]
+  file      = "${path.module}/secrets.yaml"
+  generate  = ["session-key"]
+  accessors = [google_service_account.app.member]
+
+  depends_on = [google_project_service.secret_manager]
 }
 
 resource "google_cloud_run_v2_service" "app" {
@@ -24,7 +35,7 @@ resource "google_cloud_run_v2_service" "app" {
   deletion_protection = false
 
   template {
-    service_account = var.service_account
+    service_account = google_service_account.app.email
 
     containers {
       image = var.image
@@ -37,7 +48,7 @@ resource "google_cloud_run_v2_service" "app" {
           value_source {
             secret_key_ref {
               secret  = env.value
-              version = data.external.status.result["${env.key}.version"]
+              version = module.secrets.versions[env.key]
             }
           }
         }

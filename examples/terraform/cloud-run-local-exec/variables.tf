@@ -14,9 +14,3 @@ variable "image" {
   type        = string
   default     = "us-docker.pkg.dev/cloudrun/container/hello"
 }
-
-variable "service_account" {
-  description = "The account that the service runs as. Grant it roles/secretmanager.secretAccessor first."
-  type        = string
-  default     = null
-}
