@@ -15,6 +15,9 @@ type File struct {
 	Name   string // only helps to find the format
 	Data   []byte
 	Format Format // found from Data, then Name, when empty
+	// HelmMergeKeys reads YAML's << as Helm does: it also replaces the keys that
+	// stand before it in its map. By YAML's own rule those keys win.
+	HelmMergeKeys bool
 }
 
 // Identity chooses credentials ahead of sops's usual variables.
@@ -41,6 +44,8 @@ func NewKeyring(id Identity) *Keyring {
 type Document struct {
 	// Roots has one node for each YAML document, and one for any other format.
 	Roots []*Node
+	// Overridden lists the keys that a << has replaced, with HelmMergeKeys.
+	Overridden []Path
 
 	format   Format
 	branches sops.TreeBranches
@@ -97,12 +102,13 @@ func (s *sealedFile) open(cipher valueCipher) (*Document, string, error) {
 	if err != nil {
 		return nil, "", s.badLeaf(cipher)
 	}
-	roots, err := toNodes(plain.Branches, s.Branches, s.format)
+	c := &converter{format: s.format, helmMergeKeys: s.helmMergeKeys}
+	roots, err := c.toNodes(plain.Branches, s.Branches)
 	if errors.Is(err, errUndecrypted) {
 		return nil, "", s.badLeaf(cipher)
 	}
 	if err != nil {
 		return nil, "", err
 	}
-	return &Document{Roots: roots, format: s.format, branches: plain.Branches}, mac, nil
+	return &Document{Roots: roots, Overridden: c.overridden, format: s.format, branches: plain.Branches}, mac, nil
 }

@@ -22,8 +22,9 @@ var errTooDeep = fault.New("nested too deeply: the limit is %d levels", maxDepth
 // sealedFile is a parsed file that is still encrypted.
 type sealedFile struct {
 	sops.Tree
-	format  Format
-	notUTF8 bool
+	format        Format
+	notUTF8       bool
+	helmMergeKeys bool
 }
 
 func load(f File) (*sealedFile, error) {
@@ -40,7 +41,7 @@ func load(f File) (*sealedFile, error) {
 	if err != nil {
 		return nil, explain(text, format, found, err)
 	}
-	s.notUTF8 = !utf8.Valid(text)
+	s.notUTF8, s.helmMergeKeys = !utf8.Valid(text), f.HelmMergeKeys
 	if s.format == JSON && s.notUTF8 {
 		return nil, errNotUTF8 // the loader has replaced the bytes
 	}

@@ -48,7 +48,7 @@ func (d *Document) emit(branches sops.TreeBranches, store sops.PlainFileEmitter,
 	if err != nil {
 		return "", inexact
 	}
-	roots, err := toNodes(back, back, d.format)
+	roots, err := (&converter{format: d.format, helmMergeKeys: d.Overridden != nil}).toNodes(back, back)
 	// Loading drops empty documents.
 	empty := func(n *Node) bool { return len(n.Items) == 0 }
 	if err != nil || !slices.EqualFunc(slices.DeleteFunc(roots, empty), slices.DeleteFunc(slices.Clone(d.Roots), empty), sameText) {

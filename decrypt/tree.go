@@ -1,10 +1,8 @@
 package decrypt
 
 import (
-	"math"
 	"slices"
 	"strconv"
-	"time"
 
 	"github.com/getsops/sops/v3"
 	"github.com/getsops/sops/v3/stores"
@@ -12,8 +10,7 @@ import (
 	"tfsecrets/internal/fault"
 )
 
-// This file holds the walks over sops's untyped tree. Values are taken from
-// that tree because sops's emitters lose some of them.
+// This file checks and copies sops's untyped tree.
 
 func isComment(v any) bool {
 	_, ok := v.(sops.Comment)
@@ -113,106 +110,4 @@ func mapValue(v any, path Path, change func(Path, any) any) any {
 		return v
 	}
 	return change(path, v)
-}
-
-// toNodes walks the decrypted tree beside the sealed one, which has its shape.
-func toNodes(plain, sealed sops.TreeBranches, format Format) ([]*Node, error) {
-	roots := make([]*Node, len(plain))
-	for i := range plain {
-		root, err := toNode(plain[i], sealed[i], format)
-		if err != nil {
-			return nil, err
-		}
-		if format == Binary {
-			root = root.Items[0]
-		}
-		roots[i] = root
-	}
-	return roots, nil
-}
-
-func toNode(plain, sealed any, format Format) (*Node, error) {
-	switch plain := plain.(type) {
-	case sops.TreeBranch:
-		return toMap(plain, sealed.(sops.TreeBranch), format)
-	case []any:
-		return toList(plain, sealed.([]any), format)
-	}
-	if undecrypted(plain, sealed) {
-		return nil, errUndecrypted
-	}
-	n, err := toScalar(plain)
-	if text, ok := sealed.(string); ok && err == nil && plain != sealed {
-		n.Ciphertext = text
-	}
-	return n, err
-}
-
-func toMap(plain, sealed sops.TreeBranch, format Format) (*Node, error) {
-	n := &Node{Kind: Map, Keys: make([]string, 0, len(plain)), Items: make([]*Node, 0, len(plain))}
-	for i, item := range plain {
-		key, ok := item.Key.(string)
-		if !ok {
-			continue
-		}
-		child, err := toNode(item.Value, sealed[i].Value, format)
-		if err != nil {
-			return nil, err
-		}
-		n.Add(key, child)
-	}
-	if format == YAML {
-		return resolveMergeKey(n), nil
-	}
-	return n, nil
-}
-
-func toList(plain, sealed []any, format Format) (*Node, error) {
-	n := &Node{Kind: List, Items: make([]*Node, 0, len(plain))}
-	for i, item := range plain {
-		if isComment(item) && !undecrypted(item, sealed[i]) {
-			if text, ok := sealed[i].(string); ok {
-				n.Ciphertext = text
-			}
-			continue
-		}
-		child, err := toNode(item, sealed[i], format)
-		if err != nil {
-			return nil, err
-		}
-		n.Items = append(n.Items, child)
-	}
-	return n, nil
-}
-
-func toScalar(v any) (*Node, error) {
-	switch v := v.(type) {
-	case nil:
-		return &Node{Kind: Null}, nil
-	case string:
-		return &Node{Kind: String, Text: v}, nil
-	case bool:
-		return &Node{Kind: Bool, Text: strconv.FormatBool(v)}, nil
-	case int:
-		return &Node{Kind: Int, Text: strconv.Itoa(v)}, nil
-	case float64:
-		return floatNode(v), nil
-	case time.Time:
-		return &Node{Kind: String, Text: v.Format(time.RFC3339Nano)}, nil
-	}
-	// Comments are outside the MAC, so one in a value's place is a forgery.
-	return nil, fault.New("a comment stands where a value belongs: it was edited by hand").Hint(restoreHint)
-}
-
-func floatNode(f float64) *Node {
-	n := &Node{Kind: Float, Text: strconv.FormatFloat(f, 'f', -1, 64)}
-	switch {
-	case math.IsNaN(f):
-		n.Text = ".nan"
-	case math.IsInf(f, 1):
-		n.Text = ".inf"
-	case math.IsInf(f, -1):
-		n.Text = "-.inf"
-	}
-	return n
 }

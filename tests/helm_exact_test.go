@@ -61,6 +61,10 @@ db: {<<: *base, port: 2}
 db: {password: SECRET-password}
 base: SECRET-replaced
 `,
+	"merge-keys": `
+base: &base {password: SECRET-base}
+prod: {password: SECRET-own, <<: *base}
+`,
 }
 
 // unmaskable can only go to a release that hides its metadata.
@@ -138,6 +142,7 @@ func compareWithHelm(t *testing.T, tool, route string) {
 		want[name] = u.rendered("./chart", "own.yaml", name+".plain")
 	}
 	inputs["packaged"], want["packaged"] = packagedChart(u)
+	inputs["references"], want["references"] = referringValues(u)
 
 	releases, err := json.Marshal(inputs)
 	require.NoError(t, err)
@@ -151,7 +156,8 @@ locals { releases = jsondecode(file("releases.json")) }
 module "secrets" {
   for_each      = local.releases
   source        = "../../../modules/%s"
-  file          = each.value.file
+  file          = lookup(each.value, "file", null)
+  values        = each.key == "references" ? [file("references.yaml")] : []
   chart         = each.key == "packaged" ? each.value.chart : null
   overridden_by = each.key == "packaged" ? [file("packaged.own")] : []
   %s
@@ -202,4 +208,22 @@ func packagedChart(u *user) (input map[string]string, want string) {
 	}
 	u.run("helm", "package", "sealed")
 	return map[string]string{"chart": "./top-1.0.0.tgz", "file": `["values.yaml", "charts/redis/values.yaml"]`}, u.rendered("./plain", "packaged.own")
+}
+
+// referringValues writes plain values with references, and returns what Helm makes of them once those are filled in.
+func referringValues(u *user) (input map[string]string, want string) {
+	u.encrypt("shared.yaml", `{slack: {url: "https://hooks.example.com/SECRET,a=b"}, db: {password: 'SECRET\+{x}', port: 5432}}`)
+	const values = `
+receivers: [{name: team, url: %s}]
+db: %s
+config: |
+  [runner]
+  token = "%s"
+other: ref+vault://kv/app
+`
+	u.write("references.yaml", fmt.Sprintf(values,
+		"ref+sops://shared.yaml#/slack/url", "ref+sops://shared.yaml#/db", "ref+sops://./shared.yaml#/db/password+"))
+	u.write("references.plain", fmt.Sprintf(values,
+		`"https://hooks.example.com/SECRET,a=b"`, `{password: 'SECRET\+{x}', port: 5432}`, `SECRET\+{x}`))
+	return map[string]string{"chart": "./chart"}, u.rendered("./chart", "own.yaml", "references.plain")
 }

@@ -2,7 +2,6 @@ package tests
 
 import (
 	"fmt"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -29,7 +28,7 @@ func assertRunner(t *testing.T, secret lab.Secret, token string) {
 
 func TestReleaseLifecycle(t *testing.T) {
 	t.Parallel()
-	for _, example := range []string{"gitlab-runner", "helm-module", "helm-provider-2", "helm-ephemeral", "helm-ephemeral-triggers"} {
+	for _, example := range []string{"gitlab-runner", "helm-module", "helm-provider-2", "helm-ephemeral", "helm-release"} {
 		t.Run(example, func(t *testing.T) {
 			t.Parallel()
 			onBoth(t, func(t *testing.T, tool string) { lifecycle(t, tool, example) })
@@ -42,20 +41,23 @@ func lifecycle(t *testing.T, tool, example string) {
 	need(t, "sops")
 	u, secret := clusterUser(t)
 	u.enter(example)
-	ephemeral := strings.HasPrefix(example, "helm-ephemeral")
+	ephemeral, release := example == "helm-ephemeral" || example == "helm-release", "helm_release.runner"
+	if example == "helm-release" {
+		release = "module.runner.helm_release.this"
+	}
 	if ephemeral {
 		u = u.with("TF_LOG=debug", "TF_LOG_PATH=debug.log")
 	}
 	if example == "gitlab-runner" {
-		u.editMain("set_wo_revision = 1", "") // masking alone must do; helm-module has the revision
+		// Masking alone must do. The example helm-module has the revision.
+		u.editMain(", allow_unmasked = true", "")
+		u.editMain("set_wo_revision = 1", "")
 	}
 	u.tf(0, tool, "init")
 	u.tf(0, tool, "plan", "-out=plan")
 	u.tf(0, tool, "apply", "plan")
 	assertRunner(t, secret("runner"), exampleToken)
-	if example != "helm-ephemeral" {
-		u.tf(0, tool, "plan", "-detailed-exitcode")
-	}
+	u.tf(0, tool, "plan", "-detailed-exitcode")
 
 	u.run("sops", "set", "secrets.yaml", `["runnerRegistrationToken"]`, fmt.Sprintf("%q", rotatedToken))
 	rotation := u.tf(0, tool, "apply")
@@ -65,18 +67,18 @@ func lifecycle(t *testing.T, tool, example string) {
 	assert.Equal(t, "https://moved.example.com", string(secret("runner").Data["url"]))
 	assertRunner(t, secret("runner"), rotatedToken)
 
-	u.tf(0, tool, "apply", "-replace=helm_release.runner")
+	u.tf(0, tool, "apply", "-replace="+release)
 	assertRunner(t, secret("runner"), rotatedToken)
 	state := u.read("terraform.tfstate") + u.read("terraform.tfstate.backup")
 
-	assert.Contains(t, u.tf(0, tool, "destroy"), "helm_release.runner: Destruction complete")
+	assert.Contains(t, u.tf(0, tool, "destroy"), release+": Destruction complete")
 	assertHides(t, "the console", u.printed.String(), exampleMarker)
 	if !ephemeral {
 		assert.Contains(t, state, exampleMarker, "the docs say that this route stores secrets")
 		return
 	}
-	assert.Regexp(t, `~ runnerRegistrationToken += "tfsecretssealed\w+" -> "tfsecretssealed\w+"`, rotation)
-	assert.NotContains(t, rotation, "~ accessKey")
+	assert.Regexp(t, `~ "?runnerRegistrationToken"? += "tfsecretssealed\w+" -> "tfsecretssealed\w+"`, rotation)
+	assert.NotRegexp(t, `~ \S*accessKey`, rotation)
 	assertHides(t, "state", state, exampleMarker)
 	assertHides(t, "the saved plan", u.unzipped("plan"), exampleMarker)
 	require.Contains(t, u.read("debug.log"), "terraform-provider-helm")
@@ -93,7 +95,8 @@ func TestUncoveredUpdate(t *testing.T) {
 		t.Parallel()
 		onBoth(t, func(t *testing.T, tool string) {
 			u, secret := clusterUser(t)
-			u.enter("helm-ephemeral").tf(0, tool, "init")
+			u.enter("helm-ephemeral").editMain("triggers = [", "# triggers = [")
+			u.tf(0, tool, "init")
 			u.tf(0, tool, "apply")
 			uncovered(u)
 			assert.Contains(t, u.tf(0, tool, "apply"), "max_history = 0 -> 7")
@@ -105,7 +108,7 @@ func TestUncoveredUpdate(t *testing.T) {
 		t.Parallel()
 		onBoth(t, func(t *testing.T, tool string) {
 			u, secret := clusterUser(t)
-			u.enter("helm-ephemeral-triggers")
+			u.enter("helm-ephemeral")
 			u.write("../../charts/runner/templates/forms.yaml", `apiVersion: v1
 kind: Secret
 metadata: {name: forms}
@@ -131,16 +134,19 @@ stringData:
 	})
 }
 
-func TestDockerConfigExample(t *testing.T) {
+// A docker config is full of commas and braces, and a key such as grafana.ini has a dot.
+func TestREADMEWiringTakesAwkwardFiles(t *testing.T) {
 	t.Parallel()
-	need(t, "terraform")
-	u, secret := clusterUser(t)
-	u.enter("docker-config").tf(0, "terraform", "init")
-	u.tf(0, "terraform", "apply")
-	assert.Equal(t, lab.Secret{Type: "kubernetes.io/dockerconfigjson", Data: map[string][]byte{".dockerconfigjson": []byte(dockerConfig)}}, secret("registry-login"))
-	u.tf(0, "terraform", "plan", "-detailed-exitcode")
-	u.tf(0, "terraform", "destroy")
-	assertHides(t, "the console", u.printed.String(), exampleMarker)
+	onBoth(t, func(t *testing.T, tool string) {
+		u, secret := clusterUser(t)
+		u.enter("gitlab-runner").encrypt("secrets.yaml", "runnerRegistrationToken: '"+dockerConfig+"'\ncache: {grafana.ini: {key: made-up}}\n")
+		u.tf(0, tool, "init")
+		u.tf(0, tool, "apply")
+		assert.Equal(t, []byte(dockerConfig), secret("runner").Data["token"])
+		assert.JSONEq(t, `{"grafana.ini": {"key": "made-up"}}`, string(secret("runner").Data["cache.json"]))
+		u.tf(0, tool, "destroy")
+		assertHides(t, "the console", u.printed.String(), exampleMarker)
+	})
 }
 
 func TestDecryptExample(t *testing.T) {
@@ -189,8 +195,7 @@ func TestProviderPrintsWhatItCannotMask(t *testing.T) {
 	t.Parallel()
 	need(t, "terraform")
 	u, _ := clusterUser(t)
-	u.enter("gitlab-runner").editMain(`secrets.yaml"`, `secrets.yaml", allow_unmasked = true`)
-	u.editMain("set_wo_revision = 1", "")
+	u.enter("gitlab-runner").editMain("set_wo_revision = 1", "")
 	u.encrypt("secrets.yaml", "runnerRegistrationToken: MASKED\ncache: {tls.key: PRINTED}\n")
 	u.tf(0, "terraform", "init")
 	u.tf(0, "terraform", "apply")
@@ -220,8 +225,10 @@ func TestFailedUpgradesPrintNothing(t *testing.T) {
 	assertRunner(t, secret("runner"), exampleToken)
 	failThenSucceed("added")
 
-	u.write("main.tf", u.read("../helm-ephemeral/main.tf"))
+	// The manual's way from a resource to the module.
+	u.write("main.tf", u.read("../helm-release/main.tf")+"moved {\nfrom = helm_release.runner\nto = module.runner.helm_release.this\n}\n")
 	failThenSucceed("ephemeral")
+	assert.NotContains(t, u.printed.String(), "helm_release.runner: Destroying")
 	assertHides(t, "the console", u.printed.String(), exampleMarker)
 	assertHides(t, "state", u.read("terraform.tfstate")+u.read("terraform.tfstate.backup"), "made-up-ephemeral")
 }

@@ -46,7 +46,7 @@ func TestArchive(t *testing.T) {
 		assert.NotEmpty(t, u.read(file))
 	}
 	assert.Contains(t, u.read("THIRD_PARTY_NOTICES.txt"), "==== github.com/getsops/sops/v3@")
-	assert.NotContains(t, u.read("THIRD_PARTY_NOTICES.txt"), "helm.sh/helm", "the Helm SDK is for tests only")
+	assert.NotContains(t, u.read("THIRD_PARTY_NOTICES.txt"), "k8s.io/client-go", "the Helm SDK is for tests only")
 	assert.Equal(t, "tfsecrets version 1.2.3\n", u.run("./tfsecrets", "--version").Out)
 	if binary, err := elf.Open(filepath.Join(u.Dir, "tfsecrets")); err == nil {
 		defer binary.Close()

@@ -1,6 +1,7 @@
 package tests
 
 import (
+	"encoding/json"
 	"encoding/pem"
 	"fmt"
 	"net/http"
@@ -11,9 +12,13 @@ import (
 	"sync/atomic"
 	"testing"
 
+	ocispec "github.com/opencontainers/image-spec/specs-go/v1"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/crypto/bcrypt"
+	"oras.land/oras-go/v2/content"
+	"oras.land/oras-go/v2/registry/remote"
+	"oras.land/oras-go/v2/registry/remote/auth"
 
 	"tfsecrets/tests/lab"
 	"tfsecrets/tests/localaws"
@@ -69,8 +74,36 @@ func TestOCIChartExample(t *testing.T) {
 			secret("production-login"))
 		assert.Positive(t, aws.Decrypts.Load())
 		u.tf(0, tool, "plan", "-detailed-exitcode")
+		assertHides(t, "state", u.read("terraform.tfstate"), exampleMarker)
+
+		// With no version, another chart can appear at any time, so every apply sends the secrets.
+		u.editMain("var.chart_version", "null")
+		u.tf(0, tool, "apply")
+		assert.Regexp(t, `~ set_wo_revision += \d+ -> \d+`, u.tf(2, tool, "plan", "-detailed-exitcode"))
 		assertHides(t, "the console", u.printed.String(), exampleMarker)
 	})
+}
+
+// pushLegacyChart stores an archive with the layer type of Helm before 3.7, under the tag 1.1, and behind an index as 1.1.5.
+func pushLegacyChart(u *user, host, archive string) {
+	repo, err := remote.NewRepository(host + "/charts/legacy")
+	require.NoError(u.t, err)
+	repo.PlainHTTP = true
+	repo.Client = &auth.Client{Credential: auth.StaticCredential(host, auth.Credential{Username: "ci", Password: registryPassword})}
+	push := func(tag, mediaType, data string) []byte {
+		described := content.NewDescriptorFromBytes(mediaType, []byte(data))
+		if tag == "" {
+			require.NoError(u.t, repo.Push(u.t.Context(), described, strings.NewReader(data)))
+		} else {
+			require.NoError(u.t, repo.PushReference(u.t.Context(), described, strings.NewReader(data), tag))
+		}
+		text, err := json.Marshal(described)
+		require.NoError(u.t, err)
+		return text
+	}
+	manifest := push("1.1", ocispec.MediaTypeImageManifest, fmt.Sprintf(`{"schemaVersion": 2, "config": %s, "layers": [%s]}`,
+		push("", "application/vnd.cncf.helm.config.v1+json", "{}"), push("", "application/tar+gzip", u.read(archive))))
+	push("1.1.5", ocispec.MediaTypeImageIndex, fmt.Sprintf(`{"schemaVersion": 2, "manifests": [%s]}`, manifest))
 }
 
 func TestRegistry(t *testing.T) {
@@ -99,6 +132,14 @@ func TestRegistry(t *testing.T) {
 		assert.Equal(t, "v1.2.0", u.result("decrypt", "--chart", "oci://"+plain+"/charts/app:1.2.0")["version"], "plain HTTP, on loopback")
 		assert.Contains(t, u.fails(pull(host, "--chart-version", "9.9.9")...), `no such chart at version "9.9.9"`)
 		assert.Contains(t, u.fails(pull(host, "--chart-version", "~9")...), "its tags are: ")
+	})
+
+	t.Run("what older and other tools push", func(t *testing.T) {
+		pushLegacyChart(publisher, plain, "app-1.2.0.tgz")
+		for _, tag := range []string{"1.1", "1.1.5"} {
+			assert.Equal(t, "v1.2.0", stranger(t).with(variables...).
+				result("decrypt", "--chart", "oci://"+host+"/charts/legacy", "--chart-version", tag)["version"], tag)
+		}
 	})
 
 	t.Run("credential helper", func(t *testing.T) {

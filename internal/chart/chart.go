@@ -3,19 +3,17 @@
 package chart
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"sigs.k8s.io/yaml"
 
-	"tfsecrets/decrypt"
 	"tfsecrets/internal/fault"
 	"tfsecrets/internal/input"
 )
@@ -32,29 +30,43 @@ type Chart struct {
 	meta  metadata
 
 	parent *Chart
-	places []string // the names under charts/ that reach it; the first is shown
+	place  string // its name under charts/, as messages show it
 	subs   []*Chart
+	// byPlace finds the subcharts by their folder or archive, and by their name.
+	byPlace map[string][]*Chart
+
+	names        []string // its own, in its parent's values
+	dependencies []Dependency
+	imports      []Import
+	unclear      error // set if Helm may pair the dependencies in more than one way
 }
 
-type metadata struct {
-	Name         string `json:"name"`
-	Dependencies []struct {
-		Name  string `json:"name"`
-		Alias string `json:"alias"`
-	} `json:"dependencies"`
+func (r Reference) location() string {
+	if r.Repository != "" && !strings.HasPrefix(r.Chart, ociScheme) {
+		return strings.TrimRight(r.Repository, "/") + "/" + r.Chart
+	}
+	return r.Chart
+}
+
+// InRegistry reports whether the chart is in an OCI registry.
+func (r Reference) InRegistry() bool { return strings.HasPrefix(r.location(), ociScheme) }
+
+// Readable reports whether the chart is in a place that Open can read. One from a classic repository is not.
+func (r Reference) Readable() bool {
+	_, err := os.Stat(input.Home(r.location()))
+	return err == nil || r.InRegistry()
 }
 
 // Open finds and reads a chart.
 func Open(ctx context.Context, ref Reference) (*Chart, error) {
-	location := ref.Chart
-	if ref.Repository != "" && !strings.HasPrefix(ref.Chart, ociScheme) {
-		location = strings.TrimRight(ref.Repository, "/") + "/" + ref.Chart
-	}
-	c, err := open(ctx, location, strings.TrimSpace(ref.Version))
-	if err != nil && errors.Is(ctx.Err(), context.Canceled) {
+	c, err := open(ctx, ref.location(), strings.TrimSpace(ref.Version))
+	switch {
+	case err == nil:
+		c.pair(true)
+	case errors.Is(ctx.Err(), context.Canceled):
 		err = ctx.Err()
 	}
-	return c, fault.In("chart "+fault.Address(location), err)
+	return c, fault.In("chart "+fault.Address(ref.location()), err)
 }
 
 func open(ctx context.Context, location, version string) (*Chart, error) {
@@ -90,20 +102,24 @@ func open(ctx context.Context, location, version string) (*Chart, error) {
 
 // assemble moves what is under charts/ into subcharts.
 func assemble(files fileSet, budget *int, depth int) (*Chart, error) {
-	read := files["Chart.yaml"]
-	if read == nil {
+	if files["Chart.yaml"] == nil {
 		return nil, fault.New("has no Chart.yaml").Hint("name the chart's own folder or archive")
 	}
 	if depth > maxSubchartDepth {
 		return nil, fault.New("has subcharts nested more than %d deep", maxSubchartDepth).Hint("check the chart for one that contains itself")
 	}
-	c := &Chart{files: files}
-	data, err := read()
-	if err != nil || yaml.Unmarshal(input.Text(data), &c.meta) != nil {
-		return nil, fault.New("has a Chart.yaml that cannot be read").Hint("check it with `helm lint`")
+	c := &Chart{files: files, byPlace: map[string][]*Chart{}}
+	for _, name := range []string{"Chart.yaml", "requirements.yaml"} {
+		if files[name] == nil {
+			continue
+		}
+		if data, err := files[name](); err != nil || yaml.Unmarshal(input.Text(data), &c.meta) != nil {
+			return nil, fault.New("has a %s that cannot be read", name).Hint("check it with `helm lint`")
+		}
 	}
-	for _, place := range subchartPlaces(files) {
-		inner, err := takeSubchart(files, place, budget)
+	subcharts := takeSubcharts(files)
+	for _, place := range slices.Sorted(maps.Keys(subcharts)) {
+		inner, err := subcharts[place].unpacked(budget)
 		if err != nil {
 			return nil, fault.In("charts/"+place, err)
 		}
@@ -111,147 +127,51 @@ func assemble(files fileSet, budget *int, depth int) (*Chart, error) {
 		if err != nil {
 			return nil, fault.In("charts/"+place, err)
 		}
-		sub.parent, sub.places = c, []string{place, sub.meta.Name}
-		if strings.HasSuffix(place, ".tgz") {
-			slices.Reverse(sub.places)
+		sub.parent, sub.place = c, place
+		c.subs, c.byPlace[sub.meta.Name] = append(c.subs, sub), append(c.byPlace[sub.meta.Name], sub)
+	}
+	for _, sub := range c.subs {
+		c.byPlace[sub.place] = []*Chart{sub}
+	}
+	for _, sub := range c.subs {
+		if strings.HasSuffix(sub.place, ".tgz") && slices.Equal(c.byPlace[sub.meta.Name], []*Chart{sub}) {
+			sub.place = sub.meta.Name
 		}
-		c.subs = append(c.subs, sub)
 	}
 	return c, nil
 }
 
-func subchartPlaces(files fileSet) []string {
-	var places []string
-	for name := range files {
+// takeSubcharts moves the files of each folder and archive under charts/ into a set of its own.
+// An archive is the one file with no name.
+func takeSubcharts(files fileSet) map[string]fileSet {
+	subcharts := map[string]fileSet{}
+	for name, read := range files {
 		rest, ok := strings.CutPrefix(name, "charts/")
 		place, inner, _ := strings.Cut(rest, "/")
 		ignored := strings.HasPrefix(place, "_") || strings.HasPrefix(place, ".")
-		if ok && !ignored && (inner == "Chart.yaml" || inner == "" && strings.HasSuffix(place, ".tgz")) {
-			places = append(places, place)
+		if !ok || ignored || files["charts/"+place+"/Chart.yaml"] == nil && (inner != "" || !strings.HasSuffix(place, ".tgz")) {
+			continue
+		}
+		if subcharts[place] == nil {
+			subcharts[place] = fileSet{}
+		}
+		subcharts[place][inner] = read
+	}
+	for place, inner := range subcharts {
+		for name := range inner {
+			delete(files, path.Join("charts", place, name))
 		}
 	}
-	slices.Sort(places)
-	return slices.Compact(places)
+	return subcharts
 }
 
-func takeSubchart(files fileSet, place string, budget *int) (fileSet, error) {
-	if read := files["charts/"+place]; read != nil {
-		delete(files, "charts/"+place)
-		archive, err := read()
-		if err != nil {
-			return nil, err
-		}
-		return unpack(archive, budget)
+func (files fileSet) unpacked(budget *int) (fileSet, error) {
+	if files[""] == nil {
+		return files, nil
 	}
-	inner := fileSet{}
-	for name, read := range files {
-		if rest, ok := strings.CutPrefix(name, "charts/"+place+"/"); ok {
-			inner[rest] = read
-			delete(files, name)
-		}
+	archive, err := files[""]()
+	if err != nil {
+		return nil, err
 	}
-	return inner, nil
-}
-
-// Member is one file of a chart.
-type Member struct {
-	Data []byte
-	// Owner is the chart or subchart whose values.yaml this is, or nil for any other file.
-	Owner *Chart
-}
-
-// Read returns a file by its path in the chart. A packed subchart's files are
-// under charts/NAME/, like those of an unpacked one.
-func (c *Chart) Read(name string) (Member, error) {
-	owner, inner := c.locate(path.Clean(filepath.ToSlash(name)))
-	read := owner.files[inner]
-	if read == nil {
-		return Member{}, fault.New("the chart has no such file").Hint("%s", c.Offer())
-	}
-	data, err := read()
-	if inner != Values {
-		owner = nil
-	}
-	return Member{data, owner}, err
-}
-
-func (c *Chart) locate(name string) (*Chart, string) {
-	for _, sub := range c.subs {
-		for _, place := range sub.places {
-			if rest, ok := strings.CutPrefix(name, "charts/"+place+"/"); ok {
-				return sub.locate(rest)
-			}
-		}
-	}
-	return c, name
-}
-
-// Offer is a hint that lists the chart's encrypted files.
-func (c *Chart) Offer() string {
-	var names []string
-	for _, each := range c.All() {
-		for name := range each.files {
-			if each.Encrypted(name) {
-				names = append(names, each.Path(name))
-			}
-		}
-	}
-	if len(names) == 0 {
-		return "it has no sops-encrypted file at all; check the chart's version and its .helmignore"
-	}
-	slices.Sort(names)
-	return "set file to one of its encrypted files: " + fault.List(names)
-}
-
-// All returns the chart and its subcharts at any depth.
-func (c *Chart) All() []*Chart {
-	all := []*Chart{c}
-	for _, sub := range c.subs {
-		all = append(all, sub.All()...)
-	}
-	return all
-}
-
-// Encrypted reports whether one of the chart's own files is a sops file.
-func (c *Chart) Encrypted(name string) bool {
-	read := c.files[name]
-	if read == nil {
-		return false
-	}
-	data, err := read()
-	return err == nil && decrypt.LooksEncrypted(data)
-}
-
-// Path is the name of one of the chart's own files, as seen from the top chart.
-func (c *Chart) Path(name string) string {
-	if c.parent == nil {
-		return name
-	}
-	return c.parent.Path("charts/" + c.places[0] + "/" + name)
-}
-
-// Parent is the chart that c is a subchart of, or nil.
-func (c *Chart) Parent() *Chart { return c.parent }
-
-// Mounts are the paths at which the release's values reach this chart: one for each alias.
-func (c *Chart) Mounts() []decrypt.Path {
-	if c.parent == nil {
-		return []decrypt.Path{nil}
-	}
-	var names []string
-	for _, dependency := range c.parent.meta.Dependencies {
-		if dependency.Name == c.meta.Name {
-			names = append(names, cmp.Or(dependency.Alias, dependency.Name))
-		}
-	}
-	if names == nil {
-		names = []string{c.meta.Name}
-	}
-	var mounts []decrypt.Path
-	for _, above := range c.parent.Mounts() {
-		for _, name := range names {
-			mounts = append(mounts, append(slices.Clip(above), name))
-		}
-	}
-	return mounts
+	return unpack(archive, budget)
 }

@@ -11,6 +11,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"helm.sh/helm/v3/pkg/ignore"
+
 	"tfsecrets/internal/fault"
 	"tfsecrets/internal/input"
 )
@@ -25,13 +27,20 @@ const (
 // fileSet has a chart's files by slash path. A folder's are read on demand.
 type fileSet map[string]func() ([]byte, error)
 
+// listFolder leaves out what the chart's .helmignore does. Helm reads only the top chart's.
 func listFolder(root string) (fileSet, error) {
+	text, _ := input.File(filepath.Join(root, ignore.HelmIgnore), input.MaxFile) // most charts have none
+	rules, err := ignore.Parse(bytes.NewReader(text))
+	if err != nil {
+		return nil, fault.New("has a %s that Helm cannot read", ignore.HelmIgnore).Hint("check it with `helm lint`; Helm does not support **")
+	}
+	rules.AddDefaults()
 	files := fileSet{}
-	return files, files.addFolder(root, "")
+	return files, files.addFolder(root, "", rules)
 }
 
 // addFolder follows links as Helm does, and passes over hidden folders such as .terraform.
-func (files fileSet) addFolder(dir, prefix string) error {
+func (files fileSet) addFolder(dir, prefix string, rules *ignore.Rules) error {
 	if strings.Count(prefix, "/") > maxFolderDepth {
 		return fault.New("has folders nested more than %d deep", maxFolderDepth).Hint("check it for a link that points to its own parent")
 	}
@@ -44,10 +53,11 @@ func (files fileSet) addFolder(dir, prefix string) error {
 		info, err := os.Stat(full)
 		switch {
 		case err != nil: // a broken link
+		case rules.Ignore(prefix+entry.Name(), info):
 		case info.Mode().IsRegular():
 			files[prefix+entry.Name()] = func() ([]byte, error) { return input.File(full, input.MaxFile) }
 		case info.IsDir() && entry.Name() != ".git" && entry.Name() != ".terraform":
-			if err := files.addFolder(full, prefix+entry.Name()+"/"); err != nil {
+			if err := files.addFolder(full, prefix+entry.Name()+"/", rules); err != nil {
 				return err
 			}
 		}

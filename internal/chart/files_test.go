@@ -65,6 +65,7 @@ func FuzzArchive(f *testing.F) {
 			return
 		}
 		require.GreaterOrEqual(t, budget, 0)
+		c.pair(true)
 		for _, each := range c.All() {
 			require.NotEmpty(t, each.Mounts())
 		}

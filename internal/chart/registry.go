@@ -6,6 +6,7 @@ import (
 	"errors"
 	"net"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/Masterminds/semver/v3"
@@ -24,6 +25,7 @@ import (
 const (
 	ociScheme   = "oci://"
 	chartLayer  = "application/vnd.cncf.helm.chart.content.v1.tar+gzip"
+	legacyLayer = "application/tar+gzip" // what Helm wrote before 3.7
 	maxManifest = 4 << 20
 )
 
@@ -50,8 +52,17 @@ func fetch(ctx context.Context, repo *remote.Repository, version string) ([]byte
 	if err != nil {
 		return nil, err
 	}
+	archive, err := fetchChart(ctx, repo, tag, true)
+	if archive == nil && err == nil {
+		err = fault.New("is not a Helm chart").Hint("name something that `helm push` put there")
+	}
+	return archive, err
+}
+
+// fetchChart returns nil if the manifest at reference has no chart. It looks into one level of index.
+func fetchChart(ctx context.Context, repo *remote.Repository, reference string, followIndex bool) ([]byte, error) {
 	// The oras package has a helper for this, and costs every command a millisecond to start.
-	described, body, err := repo.FetchReference(ctx, tag)
+	described, body, err := repo.FetchReference(ctx, reference)
 	if err != nil {
 		return nil, err
 	}
@@ -63,12 +74,12 @@ func fetch(ctx context.Context, repo *remote.Repository, version string) ([]byte
 	if err != nil {
 		return nil, err
 	}
-	var manifest ocispec.Manifest
+	var manifest struct{ Layers, Manifests []ocispec.Descriptor }
 	if err := json.Unmarshal(data, &manifest); err != nil {
 		return nil, err
 	}
 	for _, layer := range manifest.Layers {
-		if layer.MediaType != chartLayer {
+		if layer.MediaType != chartLayer && layer.MediaType != legacyLayer {
 			continue
 		}
 		if layer.Size > input.MaxFile {
@@ -76,7 +87,12 @@ func fetch(ctx context.Context, repo *remote.Repository, version string) ([]byte
 		}
 		return content.FetchAll(ctx, repo, layer) // checks the digest
 	}
-	return nil, fault.New("is not a Helm chart").Hint("name something that `helm push` put there")
+	for i := 0; followIndex && i < len(manifest.Manifests); i++ {
+		if archive, err := fetchChart(ctx, repo, manifest.Manifests[i].Digest.String(), false); archive != nil || err != nil {
+			return archive, err
+		}
+	}
+	return nil, nil
 }
 
 // resolve picks the tag that Helm would: an exact version, or the highest in a range.
@@ -100,6 +116,10 @@ func resolve(ctx context.Context, repo *remote.Repository, version string) (stri
 	tags, err := registry.Tags(ctx, repo)
 	if err != nil {
 		return "", err
+	}
+	// Helm takes a short version such as 1.1 for a tag. Where there is no such tag, it is a range here.
+	if _, err := semver.NewVersion(version); err == nil && slices.Contains(tags, version) {
+		return version, nil
 	}
 	var best *semver.Version
 	for _, tag := range tags {

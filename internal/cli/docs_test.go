@@ -115,6 +115,13 @@ func TestDocsListTheModulesInputsAndOutputs(t *testing.T) {
 			text += fmt.Sprintf("| `%s` | %s |\n", m[1], strings.Trim(attribute(m[2], "description"), `"`))
 		}
 		requireGenerated(t, readme, "module", text)
+		var passedOn []string
+		for _, m := range block.FindAllStringSubmatch(sources[filepath.Join(filepath.Dir(readme), "arguments.tf")], -1) {
+			passedOn = append(passedOn, code(m[1]))
+		}
+		if passedOn != nil {
+			requireGenerated(t, readme, "arguments", strings.Join(passedOn, ", ")+".\n")
+		}
 	}
 }
 
@@ -158,7 +165,7 @@ func TestDocsLinksLeadSomewhere(t *testing.T) {
 			_, err := os.Stat(target)
 			require.NoError(t, err, path)
 			if m[2] != "" {
-				assert.Regexp(t, "(?im)^#+ "+strings.ReplaceAll(m[2], "-", " ")+"$", pages[target], "%s links to %s", path, m[0])
+				assert.Regexp(t, "(?im)^#+ "+strings.ReplaceAll(m[2], "-", ",?[ -]")+"$", pages[target], "%s links to %s", path, m[0])
 			}
 		}
 	}

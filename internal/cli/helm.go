@@ -13,11 +13,12 @@ func helmCommand() *command {
 	return &command{
 		name:    "helm",
 		summary: "Turn sops files into the values and secret entries of a helm_release",
-		about: `Together they give the chart what "helm install -f decrypted.yaml" would. What cannot
-arrive exactly, or what the provider would print, is refused by its path.`,
+		about: `The chart gets the same values as from "helm install -f decrypted.yaml". If a value
+cannot be passed exactly, or the provider would print it, the call fails and names its
+key. modules/helm-release does all of this for you, and keeps the secrets out of state.`,
 		example: `  data "external" "secrets" {
     program = ["tfsecrets", "helm"]
-    query   = { file = "${path.module}/secrets.yaml" }
+    query   = { file = "${path.module}/secrets.yaml", allow_unmasked = true }
   }
   resource "helm_release" "app" {
     values        = [file("values.yaml"), data.external.secrets.result.values]
@@ -26,10 +27,15 @@ arrive exactly, or what the provider would print, is refused by its path.`,
     set_wo_revision = 1 # keeps all values out of the metadata that plans print
   }`,
 		options: append(sourceOptions(&r.Source),
+			query.List(&r.Values, "values", "YAML", "the release's own plain values, in which ref+sops:// references are resolved; file outranks them"),
+			query.Bool(&r.Source.ChartDefaults, "chart_defaults", "decrypt each encrypted values.yaml in chart; file then names files outside the chart"),
 			query.Choice(&r.Route, "output", "the route that secrets take", string(helm.SetSensitive), string(helm.Sealed), string(helm.SetWO)),
 			query.String(&r.Prefix, "prefix", "PATH", "nest everything under this path, such as a subchart's name"),
 			query.List(&r.OverriddenBy, "overridden_by", "YAML", "the release's own values documents; the paths that they set are left out"),
 			query.Bool(&r.AllowUnmasked, "allow_unmasked", "also send what the provider cannot mask; only for releases that hide their metadata"),
+			query.Bool(&r.Markers, "markers", "add each secret's marker to the result, for planned"),
+			plannedOption(&r.Planned),
+			query.Bool(&r.KeyOptional, "key_optional", "with output = set_wo, give no entries if no key opens a file"),
 		),
 		timeout: time.Minute,
 		run:     func(ctx context.Context, _ *console) ([]byte, error) { return printed(r.Result(ctx)) },

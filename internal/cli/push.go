@@ -61,7 +61,7 @@ file to modules/gcp-secrets instead.`,
 			create,
 		}, c.settings.options(), []query.Option{
 			query.Choice(&c.output, "output", "sealed only prints each value's marker, which needs no key and writes nothing", "outcomes", "sealed"),
-			query.Map(&c.want.Planned, "planned", "ID=MARKER", "fail unless the values have the markers that output = sealed gave"),
+			plannedOption(&c.want.Planned),
 			dryRunOption(&c.push.DryRun),
 		}),
 		timeout:     15 * time.Minute,

@@ -24,3 +24,9 @@ func sourceOptions(s *source.Source) []query.Option {
 		impersonateOption(&s.Identity.ImpersonateServiceAccount),
 	}
 }
+
+func plannedOption(to *map[string]string) query.Option {
+	option := query.Map(to, "planned", "NAME=MARKER", "fail unless the values still have these markers, which a plan got from output = sealed")
+	option.Bulk = true
+	return option
+}

@@ -100,8 +100,13 @@ func (s *splitter) send(leaves []leaf) {
 
 func (s *splitter) warnAboutNumbers(leaves []leaf) {
 	for _, l := range leaves {
-		if l.asText() {
-			s.warn(l.path, "is a number that Helm's --set cannot express, so it arrives as a string; quote it in the file to say that this is meant")
+		const problem = "is a number that Helm's --set cannot express, so it arrives as a string; "
+		switch {
+		case !l.asText():
+		case source.IsSecret(l.node):
+			s.warn(l.path, problem+"leave that key unencrypted to keep it a number, or quote it if a string is meant")
+		default:
+			s.warn(l.path, problem+"move the secret out of its list to keep it a number, or quote it if a string is meant")
 		}
 	}
 }

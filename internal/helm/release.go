@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"tfsecrets/decrypt"
-	"tfsecrets/internal/fault"
 	"tfsecrets/internal/source"
 )
 
@@ -27,33 +26,28 @@ type Release struct {
 	Doc   *decrypt.Node
 	// Defaults are the encrypted values.yaml files that Helm reads by itself.
 	Defaults []Defaults
-	// Overrides holds the paths that the release's own values set, or is nil.
+	// Overrides holds the paths that values outside Doc set, or is nil.
 	Overrides     *decrypt.Node
 	AllowUnmasked bool
 	// Warnings are passed on, ahead of those that Split finds.
 	Warnings []string
+
+	globals []*decrypt.Node // of the chart and its subcharts, if any of their defaults are encrypted
 }
 
 // Split divides the document between values and entries, or refuses each path
 // that could not arrive exactly and unprinted.
 func (r Release) Split() (*Output, error) {
-	if r.Doc.Kind != decrypt.Map {
-		return nil, fault.New("Helm values are a map, and this is a single value or a list").
-			Hint("place it under a key with prefix; a YAML file that was encrypted as binary needs `sops encrypt --input-type yaml`")
-	}
-	s := &splitter{route: r.Route, allowUnmasked: r.AllowUnmasked, Output: Output{Warnings: r.Warnings}}
-	doc := without(r.Doc, r.Overrides)
+	s := &splitter{route: r.Route, allowUnmasked: r.AllowUnmasked, Output: Output{Warnings: slices.Clone(r.Warnings)}}
 	var known, all, cleanup []*decrypt.Node
 	for _, d := range r.Defaults {
-		known = append(known, Nest(d.mount, d.first))
-		all = append(all, Nest(d.mount, d.Doc))
-		cleanup = append(cleanup, Nest(append(slices.Clone(d.mount), "sops"), &decrypt.Node{Kind: decrypt.Null}))
+		known, all, cleanup = append(known, d.first), append(all, d.Doc), append(cleanup, d.metadata)
 	}
-	values := s.splitMap(doc, decrypt.Merge(known...), make(decrypt.Path, 0, 16))
+	values := s.splitMap(r.Doc, decrypt.Merge(known...), make(decrypt.Path, 0, 16))
 	if len(s.refusals) > 0 {
 		return nil, errors.Join(s.refusals...)
 	}
-	stray := s.erase(without(without(decrypt.Merge(all...), doc), r.Overrides), nil)
+	stray := s.erase(without(without(decrypt.Merge(all...), r.Doc), r.Overrides), nil)
 	s.Values = decrypt.Merge(append([]*decrypt.Node{stray, values}, cleanup...)...)
 	return &s.Output, nil
 }

@@ -3,11 +3,7 @@ package helm
 import (
 	"slices"
 
-	"sigs.k8s.io/yaml"
-
 	"tfsecrets/decrypt"
-	"tfsecrets/internal/fault"
-	"tfsecrets/internal/input"
 	"tfsecrets/internal/source"
 )
 
@@ -38,24 +34,14 @@ func without(n, over *decrypt.Node) *decrypt.Node {
 	return out
 }
 
-// Shape returns the keys of a values document, read with Helm's own YAML
-// library. Whatever is not a map is null in it.
-func Shape(text []byte) (*decrypt.Node, error) {
-	var values map[string]any
-	if err := yaml.Unmarshal(input.Text(text), &values); err != nil {
-		return nil, fault.Usage("is not a YAML map").Hint(`give the text of a values file, as in file("values.yaml"), not its path`)
-	}
-	return shapeOf(values), nil
-}
-
-func shapeOf(v any) *decrypt.Node {
-	values, ok := v.(map[string]any)
-	if !ok {
-		return &decrypt.Node{Kind: decrypt.Null}
-	}
-	n := &decrypt.Node{Kind: decrypt.Map}
-	for key, value := range values {
-		n.Add(key, shapeOf(value))
+// at returns the value under a path of keys, or nil.
+func at(n *decrypt.Node, path decrypt.Path) *decrypt.Node {
+	for _, key := range path {
+		i := slices.Index(n.Keys, key)
+		if i < 0 {
+			return nil
+		}
+		n = n.Items[i]
 	}
 	return n
 }

@@ -112,12 +112,14 @@ type Paths struct {
 	Paths []string
 	Names []string // for a map: sorted, beside Paths
 	List  bool
+	Given bool // also as an empty list or map
 }
 
 // Files declares an option that takes Paths.
 func Files(to *Paths, name, arg, help string) Option {
 	asList := List(&to.Paths, name, arg, help)
 	return Option{Name: name, Arg: arg, Help: help, Repeats: true, parse: func(values []string, fromFlag bool) error {
+		to.Given = true
 		if !slices.ContainsFunc(values, func(v string) bool { return isJSON(v, '{') || fromFlag && isNamedPath(v) }) {
 			to.List = len(values) > 1 || isJSON(values[0], '[')
 			return asList.parse(values, fromFlag)

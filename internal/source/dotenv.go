@@ -17,7 +17,7 @@ import (
 // pick may still spell it with the export.
 func (o *Opened) dropExports() error {
 	export := regexp.MustCompile(`^\s*export\s+`)
-	for _, f := range o.Files {
+	for at, f := range o.Files {
 		if f.Format() != decrypt.Dotenv {
 			continue
 		}
@@ -33,7 +33,7 @@ func (o *Opened) dropExports() error {
 				renamed.Add(key, f.Roots[0].Items[i])
 			}
 		}
-		f.Roots[0] = renamed
+		o.Files[at].Roots = []*decrypt.Node{renamed}
 	}
 	return nil
 }

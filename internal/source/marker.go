@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"tfsecrets/decrypt"
+	"tfsecrets/internal/fault"
 )
 
 // MarkerPrefix starts every marker. Markers are stored in Terraform state, so it
@@ -37,4 +38,28 @@ func IsSecret(n *decrypt.Node) bool { return n.Ciphertext != "" && n.Kind < decr
 // HoldsSecret reports whether any part of n was encrypted.
 func HoldsSecret(n *decrypt.Node) bool {
 	return IsSecret(n) || slices.ContainsFunc(n.Items, HoldsSecret)
+}
+
+// CheckPlanned keeps a saved plan from applying a value that nobody has reviewed.
+func CheckPlanned(planned, markers map[string]string) error {
+	if planned == nil {
+		return nil
+	}
+	var changed []string
+	for name, marker := range markers {
+		if planned[name] != marker {
+			changed = append(changed, name)
+		}
+	}
+	for name := range planned {
+		if markers[name] == "" {
+			changed = append(changed, name)
+		}
+	}
+	if changed == nil {
+		return nil
+	}
+	slices.Sort(changed)
+	return fault.New("the sops file has changed since the plan was made, at %s", fault.List(changed)).
+		Hint("nothing was sent; plan again, and apply the new plan")
 }

@@ -33,9 +33,12 @@ func (s *Source) Decrypt(ctx context.Context, out Output) (query.Result, error) 
 	if out.Form == Raw && (s.Narrowed() || len(s.Files.Paths) > 1 || s.Files.Names != nil) {
 		return nil, fault.Usage("output = raw gives one whole file").Hint("use output = json with select, pick or several files")
 	}
-	opened, err := s.Open(ctx)
+	opened, err := s.open(ctx, true)
 	if err != nil {
 		return nil, err
+	}
+	if out.Form == Raw && len(opened.Files) == 0 {
+		return query.Result{Raw: ""}, nil
 	}
 	doc, err := opened.Document()
 	if err != nil {

@@ -27,7 +27,7 @@ func (s *Source) Values(ctx context.Context, want Secrets) (values map[string]gc
 	if err := s.CheckPlain(); err != nil {
 		return nil, nil, err
 	}
-	opened, err := s.Open(ctx)
+	opened, err := s.open(ctx, true)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -57,7 +57,7 @@ func (s *Source) Values(ctx context.Context, want Secrets) (values map[string]gc
 	if err := errors.Join(refusals...); err != nil {
 		return nil, nil, err
 	}
-	return values, warnings, checkPlanned(want.Planned, markers)
+	return values, warnings, CheckPlanned(want.Planned, markers)
 }
 
 // Markers returns the marker of each wanted value that the document has. It needs no key.
@@ -65,7 +65,7 @@ func (s *Source) Markers(ctx context.Context, want Secrets) (query.Result, error
 	if err := s.CheckPlain(); err != nil {
 		return nil, err
 	}
-	opened, err := s.Inspect(ctx)
+	opened, err := s.open(ctx, false)
 	if err != nil {
 		return nil, err
 	}
@@ -75,30 +75,6 @@ func (s *Source) Markers(ctx context.Context, want Secrets) (query.Result, error
 		markers[id] = Marker(node)
 	}
 	return markers, err
-}
-
-// checkPlanned keeps a saved plan from applying a value that nobody has reviewed.
-func checkPlanned(planned, markers map[string]string) error {
-	if planned == nil {
-		return nil
-	}
-	var changed []string
-	for name, marker := range markers {
-		if planned[name] != marker {
-			changed = append(changed, name)
-		}
-	}
-	for name := range planned {
-		if markers[name] == "" {
-			changed = append(changed, name)
-		}
-	}
-	if changed == nil {
-		return nil
-	}
-	slices.Sort(changed)
-	return fault.New("the sops file has changed since the plan was made, at %s", fault.List(changed)).
-		Hint("nothing was sent; plan again, and apply the new plan")
 }
 
 // byID returns the wanted values that can go into a secret, and all the ids that the document offers.

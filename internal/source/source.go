@@ -22,11 +22,16 @@ type Source struct {
 	Select   string
 	Pick     map[string]string
 	Identity decrypt.Identity
+
+	// ChartDefaults opens the encrypted values.yaml files in Chart. Files are then on disk.
+	ChartDefaults bool
+	// HelmMergeKeys reads << as Helm does.
+	HelmMergeKeys bool
 }
 
-// Given reports whether anything to open was named.
+// Given reports whether anything to open was named. An empty list of files counts.
 func (s *Source) Given() bool {
-	return len(s.Files.Paths) > 0 || s.Content != "" || s.Chart.Chart != ""
+	return s.Files.Given || s.Content != "" || s.Chart.Chart != ""
 }
 
 // Narrowed reports whether only a part of the document is wanted.
@@ -39,7 +44,7 @@ func (s *Source) Check() error {
 		return query.Missing("chart", "repository and chart_version only say where chart is")
 	case !s.Given():
 		return query.Missing("one of file, content and chart", "name the sops file, as in --file secrets.yaml")
-	case s.Content != "" && (len(s.Files.Paths) > 0 || s.Chart.Chart != ""):
+	case s.Content != "" && (len(s.Files.Paths) > 0 || s.Chart.Chart != "" && !s.ChartDefaults):
 		return fault.Usage("content cannot go with file or chart").Hint("give the text or its path, not both")
 	case s.Content != "" && len(s.Content) < 300 && !strings.ContainsAny(s.Content, "\n:="):
 		return fault.Usage("content takes a sops file's text, and this looks like a path").Hint("give a path as file")

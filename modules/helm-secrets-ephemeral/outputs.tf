@@ -1,6 +1,6 @@
 output "values" {
   description = "A document for the release's values, with a marker in place of each secret. Put it last."
-  value       = data.external.sealed.result.values
+  value       = local.values
 }
 
 # Not also sensitive: with that mark, OpenTofu plans an update every time.
@@ -19,6 +19,6 @@ output "postrender" {
   description = "The release's postrender: a guard that stops an update in which a marker would reach the cluster."
   value = {
     binary_path = local.program[0]
-    args        = concat(slice(local.program, 1, length(local.program)), ["guard"])
+    args        = concat(slice(local.program, 1, length(local.program)), local.guard)
   }
 }

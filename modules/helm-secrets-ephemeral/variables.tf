@@ -27,6 +27,13 @@ variable "chart_version" {
   default     = null
 }
 
+variable "values" {
+  description = "The release's own plain values, as YAML texts in order. Each ref+sops:// reference in them is resolved. The values output holds them all, so do not give them to the release again."
+  type        = list(string)
+  default     = []
+  nullable    = false
+}
+
 variable "prefix" {
   description = "Nest everything under this path, such as a subchart's name."
   type        = string
@@ -50,6 +57,19 @@ variable "options" {
 variable "triggers" {
   description = "Everything else that can update the release: its values, chart version and settings. Left out, the release is upgraded on every apply."
   type        = any
+  default     = null
+}
+
+variable "plan_without_key" {
+  description = "Let a plan and a destroy run where no key opens the files. An apply still needs the key."
+  type        = bool
+  default     = false
+  nullable    = false
+}
+
+variable "postrender" {
+  description = "Your own post-renderer. It runs after the guard."
+  type        = object({ binary_path = string, args = optional(list(string), []) })
   default     = null
 }
 

@@ -1,14 +1,19 @@
 locals {
-  program = flatten([var.program])
+  program    = flatten([var.program])
+  has_values = nonsensitive(sensitive(length(var.values) > 0))
 
   query = merge({
     file          = try(tostring(var.file), jsonencode(var.file))
     chart         = var.chart
     repository    = var.repository
     chart_version = var.chart_version
+    values        = local.has_values ? jsonencode(var.values) : null
     prefix        = var.prefix
     overridden_by = jsonencode(var.overridden_by)
   }, var.options)
+
+  # A data source's result is never sensitive. This empty text is, if any of var.values is.
+  sensitivity = local.has_values ? substr(jsonencode(var.values), 0, 0) : ""
 
   warnings = jsondecode(data.external.secrets.result.warnings)
 }

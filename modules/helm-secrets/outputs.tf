@@ -1,6 +1,6 @@
 output "values" {
   description = "A document for the release's values, with no secret in it. Put it last."
-  value       = data.external.secrets.result.values
+  value       = "${local.sensitivity}${data.external.secrets.result.values}"
 }
 
 output "set_sensitive" {

@@ -27,6 +27,13 @@ variable "chart_version" {
   default     = null
 }
 
+variable "values" {
+  description = "The release's own plain values, as YAML texts in order. Each ref+sops:// reference in them is resolved. The values output holds them all, so do not give them to the release again."
+  type        = list(string)
+  default     = []
+  nullable    = false
+}
+
 variable "prefix" {
   description = "Nest everything under this path, such as a subchart's name."
   type        = string

@@ -3,7 +3,7 @@
 
 data "external" "secrets" {
   program = ["tfsecrets", "helm"]
-  query   = { file = "${path.module}/secrets.yaml" }
+  query   = { file = "${path.module}/secrets.yaml", allow_unmasked = true }
 }
 
 resource "helm_release" "runner" {

@@ -1,9 +1,15 @@
-# No secret reaches state or a saved plan. The release is upgraded on every
-# apply, unless the module is given triggers.
+# For a helm_release of your own, with no secret in state or a saved plan. The
+# triggers must cover all that can update the release. Leave them out, and every
+# apply upgrades it.
+
+locals {
+  values = [yamlencode({ gitlabUrl = var.gitlab_url })]
+}
 
 module "secrets" {
-  source = "../../../modules/helm-secrets-ephemeral"
-  file   = "${path.module}/secrets.yaml"
+  source   = "../../../modules/helm-secrets-ephemeral"
+  file     = "${path.module}/secrets.yaml"
+  triggers = [local.values, filesha256("${path.module}/../../charts/runner/Chart.yaml")]
 }
 
 resource "helm_release" "runner" {
@@ -12,7 +18,7 @@ resource "helm_release" "runner" {
   namespace        = var.namespace
   create_namespace = true
 
-  values          = [yamlencode({ gitlabUrl = var.gitlab_url }), module.secrets.values]
+  values          = concat(local.values, [module.secrets.values])
   set_wo          = module.secrets.set_wo
   set_wo_revision = module.secrets.set_wo_revision
   postrender      = module.secrets.postrender
