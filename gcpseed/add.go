@@ -39,6 +39,10 @@ func (w *writer) addOwn(ctx context.Context) result {
 
 // announceValue describes the real value that is about to be added, for our claim.
 func (w *writer) announceValue() {
+	if w.job.overwrite && w.seen.state() == Unknown {
+		w.inheritedDoubt = true
+		return
+	}
 	earlier := w.pending
 	w.pending = pending{
 		Next: w.seen.latest.number + 1, Marker: w.job.marker, Generated: w.job.kind == generatedValue, Overwrite: w.job.overwrite,
@@ -70,7 +74,8 @@ func (w *writer) holdsClaim() bool {
 // already outlasted a claim, as it would every time on a slow API.
 func (w *writer) claimAndAdd(ctx context.Context, payload []byte) result {
 	mayGoUnclaimed := w.job.kind == pushedValue && !w.job.sync
-	if w.unclaimed = w.unclaimed || mayGoUnclaimed && w.seen.record.unreadable; w.unclaimed || w.holdsClaim() {
+	w.unclaimed = w.unclaimed || mayGoUnclaimed && w.seen.record.unreadable
+	if w.unclaimed || w.holdsClaim() {
 		return w.add(ctx, payload)
 	}
 	before, looked := w.seen.record.Claim, time.Now()
@@ -83,7 +88,8 @@ func (w *writer) claimAndAdd(ctx context.Context, payload []byte) result {
 		w.unclaimed = true
 		return w.add(ctx, payload)
 	}
-	if !claimed || before.Owner != w.owner || time.Since(looked) > callTimeout || !w.holdsClaim() {
+	firstClaim, stale := before.Owner != w.owner, time.Since(looked) > callTimeout
+	if !claimed || firstClaim || stale || !w.holdsClaim() {
 		return lookAgain.unless(err)
 	}
 	return w.add(ctx, payload)
@@ -106,7 +112,8 @@ func (w *writer) add(ctx context.Context, payload []byte) result {
 	}
 	w.seen.noteVersion(added)
 	if isOwn {
-		if w.own = added; w.job.kind != placeholderValue {
+		w.own = added
+		if w.job.kind != placeholderValue {
 			w.pending.Version = added.number
 		}
 	}

@@ -19,29 +19,41 @@
 // The API cannot add a version on condition that nothing has changed, and every
 // read except access by version number may lag. So a run first claims the secret,
 // in an annotation that it writes under the secret's etag. That keeps other runs
-// away, but not people. It then adds once, and learns from the new version's
+// away, but not people. It then adds, and learns from the new version's
 // number whether a person got in first.
 //
-// Seed and Push share these steps, and differ only in deciding whether to add. A
-// run reads the secret, takes the step in the first row that fits, and reads again
-// until it is done:
+// Seed and Push share these steps. A run reads the secret, takes the step in the
+// first row that fits, and reads again until it is done. writer.step is this table.
 //
 //	state                              step                                          file
 //	---------------------------------  --------------------------------------------  ---------
+//	the secret's own record lags       wait                                          writer.go
+//	it is missing, and must exist      fail                                          writer.go
 //	another run's claim is live        wait                                          writer.go
-//	our add got no answer              wait until it appears or our claim runs out   add.go
+//	our add got no answer              wait until it appears or can no longer land   add.go
+//	the job is an overwrite            skip the next three rows                      writer.go
+//	a dry run finds a recorded doubt   report it                                     writer.go
 //	a version is unsettled, and we     put the newest value that a person added      settle.go
-//	may read payloads                  back on top if it is covered; end the claim
-//	a version is unsettled, and we     report any doubt and leave it on record; a    settle.go
-//	may not                            placeholder of ours that covers is disabled
+//	may read payloads                  back on top if it is covered, and end the
+//	                                   claim; fail if it is not clear which that is
+//	a version is unsettled, and we     report any doubt and leave it on record;      settle.go
+//	may not                            disable this run's placeholder if it covers
 //	nothing is to be added             kept or unchanged                             seed.go,
 //	                                                                                 push.go
-//	something is to be added           create the secret if need be, claim it, read  add.go
-//	                                   once more, and add; if the version has the
-//	                                   next number, record it and end the claim
+//	something is to be added           claim the secret, read once more, and add;    add.go
+//	                                   if the version has the next number, record
+//	                                   it and end the claim
+//
+// A version covers another if it was added just after it, unintentionally, so
+// that the other is no longer served.
 //
 // A version is unsettled when our own add did not get the next number or got no
 // answer, or when an earlier run left a claim or a doubt behind. The claim says
-// enough for any later run to settle it: digests of the placeholders that were
-// sent, and for a real value only the number that it was expected to get.
+// enough for any later run to settle it. For placeholders it has their digests.
+// For a real value it has the expected version number and the caller's marker,
+// but nothing that is derived from the value.
+//
+// There are two shortcuts. A seeder that creates the secret writes its claim in
+// the same request, and adds without reading again. A push without Sync that may
+// not write the annotation adds without a claim.
 package gcpseed

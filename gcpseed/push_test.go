@@ -135,6 +135,15 @@ func TestAKilledPushIsReportedAndThenMended(t *testing.T) {
 		require.ErrorContains(t, err, "a push was interrupted")
 		_, err = push(t, connect(t, cloud, localgcp.Editor, nil), gcpseed.PushOptions{})
 		require.ErrorContains(t, err, "a push was interrupted")
+		_, err = push(t, connect(t, cloud, localgcp.Editor, nil), gcpseed.PushOptions{DryRun: true})
+		require.ErrorContains(t, err, "a push was interrupted")
+
+		// An overwrite that adds nothing leaves the doubt on record.
+		_, err = push(t, connect(t, cloud, localgcp.Editor, onFirstAdd(func(func() *http.Response) (*http.Response, error) {
+			return &http.Response{StatusCode: http.StatusForbidden, Body: http.NoBody}, nil
+		})), gcpseed.PushOptions{Overwrite: true})
+		require.Error(t, err)
+		assert.Equal(t, gcpseed.Unknown, state(t, cloud))
 
 		outcome, err := push(t, connect(t, cloud, localgcp.Owner, nil), gcpseed.PushOptions{})
 		require.NoError(t, err)

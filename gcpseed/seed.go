@@ -101,6 +101,7 @@ func (w *writer) decideSeed(ctx context.Context) result {
 	}
 	switch {
 	case seen.latest.number == 0, w.job.kind == generatedValue && seen.holdsOnlyPlaceholder():
+		// There is something to add.
 	case seen.latest.state == pb.SecretVersion_DISABLED:
 		return failed(w.unusableError("disabled"))
 	case seen.latest.state == pb.SecretVersion_DESTROYED:

@@ -74,6 +74,7 @@ func (w *writer) settleWithoutReading(ctx context.Context) result {
 	case w.seen.covers():
 		return failed(w.doubtError())
 	case r.isPlaceholder(latest), latest.state != pb.SecretVersion_ENABLED, !r.seedInDoubt(latest) && !w.sentPlaceholder():
+		// The latest version is a known placeholder, is not served, or cannot be ours. So it hides nothing.
 	case latest.number == 1:
 		w.api.notify(": an interrupted seed leaves it unknown whether version 1 is a placeholder; " +
 			"a seed that may read payloads settles that, and so does a later version")

@@ -75,10 +75,10 @@ func (s *schedule) judgePersonsValue(want string) {
 	for _, r := range append(slices.Clone(s.runs), &run{}) {
 		err = later(localgcp.Owner, r)
 	}
-	switch served := s.cloud.Served(id); {
-	case served == want:
+	switch served := s.cloud.Served(id); served {
+	case want:
 		s.counts["reported, then mended"]++
-	case served == "":
+	case "":
 		s.require(err != nil, "nothing is served, and seed does not say so")
 		s.counts["only reported: a placeholder is disabled"]++
 	default:

@@ -48,6 +48,9 @@ type writer struct {
 	own           version // that add's version, once the API has confirmed it
 	yielded       bool    // settling has shown that the value on top is not ours
 	unanswered    unansweredAdd
+	// inheritedDoubt is set for an overwrite of a version that may cover a person's.
+	// The record has to go on saying so until our value is on top.
+	inheritedDoubt bool
 	// unclaimed is set for a push that may not write the annotation, and so works without a claim.
 	unclaimed bool
 	retries   backoff
@@ -66,7 +69,7 @@ func write(ctx context.Context, api secretAPI, j job) (Outcome, error) {
 		if r.again {
 			continue
 		}
-		if w.seen.record.Claim.Owner == w.owner && w.unsettledFrom == 0 && ctx.Err() == nil {
+		if w.seen.record.Claim.Owner == w.owner && w.unsettledFrom == 0 && !w.inheritedDoubt && ctx.Err() == nil {
 			w.seen.tryEndClaim(ctx, finding{}) // nothing was added under it
 		}
 		return r.outcome, r.err
@@ -94,7 +97,7 @@ func (w *writer) step(ctx context.Context) result {
 		return lookAgain.unless(w.awaitUnanswered(ctx))
 	case w.job.overwrite:
 		return w.decide(ctx) // whatever is covered, it was allowed to be
-	case w.job.dryRun && w.job.kind != pushedValue && seen.covers():
+	case w.job.dryRun && seen.covers():
 		return failed(w.doubtError())
 	case !w.job.dryRun && (w.hasUnsettledVersion() || !claimIsOurs && seen.leftUnfinished()):
 		return w.settle(ctx)

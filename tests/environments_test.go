@@ -83,6 +83,17 @@ func TestTheRecordedOwner(t *testing.T) {
 	assertIntact(t, cloud, "dev-key")
 }
 
+func TestAnotherEnvironmentsPlaceholderIsLeftAlone(t *testing.T) {
+	t.Parallel()
+	need(t, "terraform")
+	u, cloud := root(t, envSecret+"terraform {\n backend \"local\" { path = \"dev.tfstate\" }\n}\n")
+	u.result("bootstrap")
+	u.editMain("dev.tfstate", "prod.tfstate")
+	u.tf(0, "terraform", "init", "-reconfigure")
+	assert.Contains(t, u.fails("bootstrap", "--generate", "dev-key"), "is recorded as belonging to another backend or workspace")
+	assert.Len(t, cloud.Versions("dev-key"), 1)
+}
+
 func TestTheReleaseReadsASecretWithAnOwner(t *testing.T) {
 	t.Parallel()
 	need(t, "terraform")

@@ -79,15 +79,20 @@ module "secrets" {
 		assert.Regexp(t, `^postgres://u:\w{26}@db$`, cloud.Served("url"))
 		assert.NoFileExists(t, filepath.Join(u.Dir, "hacked"))
 
-		const secret = "module.secrets.google_secret_manager_secret."
+		const secret, record = "module.secrets.google_secret_manager_secret.", "module.secrets.terraform_data.disposable"
 		assert.Contains(t, u.tf(1, tool, "apply", "-var=disposable=true"), "state mv MODULE.google_secret_manager_secret.this ")
+		u.tf(0, tool, "apply", "-var=disposable=true", "-target="+record, "-replace="+record)
 		u.run(tool, "state", "mv", secret+"this", secret+"disposable")
-		u.run(tool, "state", "rm", "module.secrets.terraform_data.disposable")
 		assert.Contains(t, u.tf(0, tool, "apply", "-var=disposable=true"), "0 destroyed")
 		assert.Contains(t, u.tf(1, tool, "apply"), "state mv MODULE.google_secret_manager_secret.disposable ")
+		assert.Contains(t, u.tf(1, tool, "apply", "-target="+secret+"disposable"), "disposable has changed")
 		assertIntact(t, cloud, "a")
 
 		u.tf(0, tool, "destroy", "-var=disposable=true")
 		require.Nil(t, cloud.Secret("a"))
+
+		// Imported without that record, a secret would be deleted by an apply with the default.
+		cloud.Add("a", "REAL-VALUE")
+		assert.Equal(t, "skipped", u.result("bootstrap", "--var", "disposable=true")[secret+`disposable["a"]`])
 	})
 }

@@ -56,7 +56,7 @@ func (u *user) typing(dialogue ...string) (shown, result string, err error) {
 	screen, terminal := openTerminal(u.t)
 	before, err := unix.IoctlGetTermios(int(screen.Fd()), unix.TCGETS)
 	require.NoError(u.t, err)
-	cmd, out := u.Command("tfsecrets", "push", "--prompt", "--timeout", "1m"), &strings.Builder{}
+	cmd, out := u.Command("tfsecrets", "push", "--prompt", "--require", "pushed", "--timeout", "1m"), &strings.Builder{}
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = terminal, out, terminal
 	require.NoError(u.t, cmd.Start())
 	require.NoError(u.t, terminal.Close())
@@ -92,17 +92,18 @@ func TestPrompt(t *testing.T) {
 		"b (2 of 4): ", "\r",
 		"c (3 of 4): ", "\x1b[200~"+long+"\rline 2\r\x1b[201~\r",
 		"d (4 of 4): ", "\x04")
-	require.NoError(t, err, shown)
+	require.EqualError(t, err, "exit status 3", shown)
+	assert.Contains(t, shown, "not pushed: b, d\r\n")
 	assert.JSONEq(t, `{"a":"added","b":"skipped","c":"added","d":"skipped","done":"kept"}`, result)
 	assert.Contains(t, shown, "these still need a real value: a, b, c, d\r\n")
 	assertHides(t, "the screen", shown, "made-up")
 	assert.Equal(t, "made-up!", cloud.Served("a"))
 	assert.Equal(t, long+"\nline 2\n", cloud.Served("c"))
 
-	shown, result, err = u.typing("b (1 of 2): ", "made-up\r", "d (2 of 2): ", "half\x03")
+	shown, result, err = u.typing("b (1 of 2): ", "-----BEGIN KEY-----\rmade-up\r-----END KEY-----\r", "d (2 of 2): ", "half\x03")
 	require.Error(t, err)
 	assert.Empty(t, result)
 	assert.Contains(t, shown, "interrupted")
-	assert.Equal(t, "made-up", cloud.Served("b"))
+	assert.Equal(t, "-----BEGIN KEY-----\nmade-up\n-----END KEY-----", cloud.Served("b"), "pasted, with no marks around it")
 	assert.Len(t, cloud.Versions("d"), 1)
 }

@@ -57,7 +57,7 @@ file to modules/gcp-secrets instead.`,
 			query.Bool(&c.want.AsJSON, "as_json", "store a map or a list as JSON text"),
 			query.Bool(&c.push.Sync, "sync", "also replace a value that an earlier push added, but none that anyone else added"),
 			query.Bool(&c.push.Overwrite, "overwrite", "add a version even where the latest is another real value"),
-			requireOption(&c.require, "exit with status 3 if any secret is kept", "pushed"),
+			requireOption(&c.require, "exit with status 3 if any secret is kept, or with prompt skipped", "pushed"),
 			create,
 		}, c.settings.options(), []query.Option{
 			query.Choice(&c.output, "output", "sealed only prints each value's marker, which needs no key and writes nothing", "outcomes", "sealed"),
@@ -95,10 +95,13 @@ func (c *pushCall) run(ctx context.Context, con *console) ([]byte, error) {
 		done, err = client.PushValues(ctx, values, c.push)
 	}
 	out, err := outcomes(con, done, err)
-	kept := slices.DeleteFunc(slices.Sorted(maps.Keys(done)), func(id string) bool { return done[id] != gcpseed.Kept })
-	if err == nil && c.require != "" && len(kept) > 0 {
-		err = fault.New("not pushed: %s", strings.Join(kept, ", ")).Kind(errGate).
-			Hint("put the secret's present value into the file, or replace it with overwrite")
+	unmet, remedy := gcpseed.Kept, "put the secret's present value into the file, or replace it with overwrite"
+	if c.prompt {
+		unmet, remedy = skipped, "run it again when you have those values"
+	}
+	left := slices.DeleteFunc(slices.Sorted(maps.Keys(done)), func(id string) bool { return done[id] != unmet })
+	if err == nil && c.require != "" && len(left) > 0 {
+		err = fault.New("not pushed: %s", strings.Join(left, ", ")).Kind(errGate).Hint("%s", remedy)
 	}
 	return out, err
 }

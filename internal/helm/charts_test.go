@@ -108,7 +108,7 @@ func (c *chartTree) chart(dir, name, version string, depth int) (names []string)
 }
 
 // helmsValues is what Helm's own loader gives the templates.
-func helmsValues(t *rapid.T, dir string, given table) (string, error) {
+func helmsValues(dir string, given table) (string, error) {
 	loaded, err := loader.Load(dir)
 	if err != nil {
 		return "", err
@@ -133,7 +133,7 @@ func TestChartsGetWhatHelmWouldGiveThem(t *testing.T) {
 		own := tree.document(2, tree.chart(".", "top", "1.0.0", 2)...)
 		given, err := chartutil.ReadValues([]byte(own))
 		require.NoError(t, err)
-		want, err := helmsValues(t, filepath.Join(tree.root, "plain"), given)
+		want, err := helmsValues(filepath.Join(tree.root, "plain"), given)
 		if err != nil {
 			return // Helm refuses this chart, plain or not
 		}
@@ -160,7 +160,7 @@ func TestChartsGetWhatHelmWouldGiveThem(t *testing.T) {
 		require.NoError(t, json.Unmarshal([]byte(result["set_sensitive"]), &out.Entries))
 		given, err = chartutil.ReadValues([]byte(result["values"]))
 		require.NoError(t, err)
-		got, err := helmsValues(t, sealed, received(t, out, 3, given))
+		got, err := helmsValues(sealed, received(t, out, 3, given))
 		require.NoError(t, err)
 		require.JSONEq(t, want, got, "values %s\nresult %s", own, result)
 		counts["the same"]++

@@ -9,6 +9,7 @@ import (
 	"bufio"
 	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"io"
 	"os"
@@ -86,6 +87,13 @@ func (t *Terminal) Read(ctx context.Context) ([]byte, error) {
 	}
 }
 
+// isUnfinished recognises the start of a PEM key or of a JSON document, from a terminal that does not mark pastes.
+func isUnfinished(text []byte) bool {
+	openPEM := bytes.Count(text, []byte("-----BEGIN ")) > bytes.Count(text, []byte("-----END "))
+	firstLine, _, _ := bytes.Cut(text, []byte("\n"))
+	return openPEM || string(firstLine) == "{" && !json.Valid(text)
+}
+
 func readAnswer(keys *bufio.Reader) ([]byte, error) {
 	var text []byte
 	for pasting := false; ; {
@@ -100,7 +108,7 @@ func readAnswer(keys *bufio.Reader) ([]byte, error) {
 			if next, _ := keys.Peek(min(1, keys.Buffered())); key == '\r' && string(next) == "\n" {
 				_, _ = keys.Discard(1) // it is in the buffer
 			}
-			if pasting {
+			if pasting || isUnfinished(text) {
 				text = append(text, '\n')
 				continue
 			}

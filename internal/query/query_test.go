@@ -46,7 +46,7 @@ func TestSpellingsOfOneQuery(t *testing.T) {
 		require.NoError(t, err)
 		assert.Equal(t, settings{
 			Text: "12", On: true, Wait: 2 * time.Second, List: []string{"é"}, Map: map[string]string{"k": "1"},
-			Files: Paths{Paths: []string{"p"}, Names: []string{"n"}},
+			Files: Paths{Paths: []string{"p"}, Names: []string{"n"}, Given: true},
 		}, got)
 	}
 }

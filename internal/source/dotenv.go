@@ -24,6 +24,9 @@ func (o *Opened) dropExports() error {
 		renamed, taken := &decrypt.Node{Kind: decrypt.Map}, map[string]bool{}
 		for i, key := range f.Roots[0].Keys {
 			name := export.ReplaceAllString(key, "")
+			if value := f.Roots[0].Items[i]; isPadding(value) && fault.Identifier(name+"="+value.Text) == fault.Hidden {
+				return fault.New("a line looks like pasted base64, and would become a secret's id").Hint("give it a name with `sops edit`")
+			}
 			if taken[name] {
 				return fault.New("%s is set twice, with and without export", fault.Identifier(name)).Hint("keep one of them with `sops edit`")
 			}
@@ -36,6 +39,11 @@ func (o *Opened) dropExports() error {
 		o.Files[at].Roots = []*decrypt.Node{renamed}
 	}
 	return nil
+}
+
+// isPadding reports whether value is what is left of a line of base64 after its first equals sign.
+func isPadding(value *decrypt.Node) bool {
+	return value.Text == "=" || value.Text == "" && !IsSecret(value)
 }
 
 func (s *Source) mentions(key string) bool {

@@ -86,9 +86,7 @@ func (o *Opened) byID(want Secrets) (nodes map[string]*decrypt.Node, keys []stri
 	if err != nil {
 		return nil, nil, err
 	}
-	// A selected map has ids for keys, unless as_json can take it whole for the one id that is not among them.
-	whole := len(want.Only) == 1 && want.AsJSON && o.Source.Select != "" && !slices.Contains(doc.Keys, want.Only[0])
-	if whole || doc.Kind < decrypt.List && len(want.Only) == 1 {
+	if doc.Kind < decrypt.List && len(want.Only) == 1 {
 		doc = &decrypt.Node{Kind: decrypt.Map, Keys: want.Only, Items: []*decrypt.Node{doc}}
 	}
 	if doc.Kind != decrypt.Map {

@@ -22,30 +22,46 @@ const (
 const otherOwnerHint = "check that bootstrap has the same variables and workspace as your apply. " +
 	"To move the secret here, take it out of the other state with `state rm`, and give --adopt always"
 
+// checkOwner runs before anything is written to the secret. It also protects a
+// placeholder, which its own environment may fill at any moment.
+func (b *bootstrap) checkOwner(ctx context.Context, c candidate) error {
+	if c.actual == nil || c.inState() {
+		return nil
+	}
+	if err := b.checkWorkspaces(ctx, c); err != nil {
+		return err
+	}
+	return b.checkRecord(c, gcpseed.Owner(c.actual))
+}
+
+func (b *bootstrap) checkRecord(c candidate, owner string) error {
+	if owner == "" || owner == b.place || b.Adopt == AdoptAlways {
+		return nil
+	}
+	return fault.New("secret %s is recorded as belonging to another backend or workspace", c.id).Hint(otherOwnerHint)
+}
+
 // adopt returns the candidates that this state may import, and records it as their owner.
 func (b *bootstrap) adopt(ctx context.Context, client *gcpseed.Client, candidates []candidate) (adopted []candidate) {
 	candidates = slices.DeleteFunc(slices.Clone(candidates), func(c candidate) bool {
-		err := b.checkWorkspaces(ctx, c)
-		if err == nil && c.real && b.Adopt == AdoptNever {
-			err = fault.New("secret %s has a real value and is not in this state, and adopt is never", c.id).
-				Hint("check the variables and the workspace; if the secret belongs here, leave adopt out")
+		refused := c.real && b.Adopt == AdoptNever
+		if refused {
+			b.refuse(c.Address, fault.New("secret %s has a real value and is not in this state, and adopt is never", c.id).
+				Hint("check the variables and the workspace; if the secret belongs here, leave adopt out"))
 		}
-		b.refuse(c.Address, err)
-		return err != nil
+		return refused
 	})
 	owners := b.recordOwners(ctx, client, candidates)
 	for _, c := range candidates {
 		owner, secret := owners[c.id], "secret "+c.id
-		switch elsewhere := owner != "" && owner != b.place; {
-		case elsewhere && b.Adopt == AdoptAlways:
-			b.Warn(secret + " was recorded for another state, and is adopted anyway; make sure that the other state no longer holds it")
-		case elsewhere && c.real:
-			b.refuse(c.Address, fault.New("%s has a real value, and is recorded as belonging to another backend or workspace", secret).
-				Hint(otherOwnerHint))
+		// Another environment's bootstrap may have recorded itself since checkOwner.
+		if err := b.checkRecord(c, owner); err != nil {
+			b.refuse(c.Address, err)
 			continue
-		case elsewhere:
-			b.Warn(secret + " is recorded as belonging to another backend or workspace. It has no real value yet, so it is adopted. " +
-				"If that is a mistake, run " + b.tf.stateRm(c.Address) + " before you apply")
+		}
+		switch {
+		case owner != "" && owner != b.place:
+			b.Warn(secret + " was recorded for another state, and is adopted anyway; make sure that the other state no longer holds it")
 		case c.real && owner == b.place:
 			b.Notify(secret + " has a real value, and is recorded for this backend and workspace, whose state has lost it; adopting it again")
 		case c.real:
@@ -56,11 +72,7 @@ func (b *bootstrap) adopt(ctx context.Context, client *gcpseed.Client, candidate
 	return adopted
 }
 
-// checkWorkspaces also protects a placeholder, which its own environment may fill at any moment.
 func (b *bootstrap) checkWorkspaces(ctx context.Context, c candidate) error {
-	if c.actual == nil {
-		return nil
-	}
 	for _, held := range b.otherHoldings(ctx) {
 		if !c.isSecret(held.name, held.project, held.id) {
 			continue

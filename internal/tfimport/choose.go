@@ -50,7 +50,8 @@ func (b *bootstrap) choose(ctx context.Context, p *plan) (map[string]*project, e
 		default:
 			one.spec, err = specOf(c)
 			err = errors.Join(err, gcpseed.CheckIDs(one.id))
-			if b.refuse(c.Address, err); err == nil && !(projectIsPending(p, one) && b.mustWait(p, one)) {
+			b.refuse(c.Address, err)
+			if err == nil && (!projectIsPending(p, one) || !b.mustWait(p, one)) {
 				in(one.project).toSeed = append(in(one.project).toSeed, one)
 				chosen = append(chosen, one)
 			}

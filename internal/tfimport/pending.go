@@ -11,11 +11,8 @@ import (
 // Secret Manager refuses to create a secret before its project, its key's grant
 // and its topics exist. This file finds those that the plan has yet to create.
 
-// mustWait leaves a secret for a later run if it cannot be created yet.
+// mustWait leaves a secret for a later run if it cannot be created or safely imported yet.
 func (b *bootstrap) mustWait(p *plan, c candidate) bool {
-	if c.actual != nil {
-		return false
-	}
 	for _, other := range p.changes {
 		if what := c.needs(other); what != "" {
 			b.skip(c.Address, "is left for a later run: "+what+" is still to be created",
@@ -35,13 +32,19 @@ func (c change) createsProject(id string) bool {
 	return c.is("google_project") && c.does("create") && c.after.text("project_id") == id
 }
 
-// needs says what the other resource is to this secret, if the secret cannot be created without it.
+// needs says what the other resource is to this secret, if the secret has to wait for it.
 func (c candidate) needs(other change) string {
-	if other.createsProject(c.project) {
-		return "its project"
-	}
-	if !other.does("create") {
+	module, _, disposable := strings.Cut(c.Address, ".google_secret_manager_secret.disposable[")
+	switch {
+	case !other.does("create"):
 		return ""
+	case disposable && other.Address == module+".terraform_data.disposable":
+		// In modules/gcp-secrets only this keeps an apply with disposable = false from deleting what we import.
+		return "the module's record that it is disposable"
+	case c.actual != nil:
+		return ""
+	case other.createsProject(c.project):
+		return "its project"
 	}
 	// The provider takes a name in several spellings, which all end alike.
 	names := func(attribute, name string) bool {

@@ -59,10 +59,11 @@ func placeOf(dir, workspace string) string {
 
 // withoutLogin keeps the host and the path of a URL, or of PostgreSQL's other notation.
 func withoutLogin(address string) string {
-	if parsed, err := url.Parse(address); err == nil && parsed.Host != "" {
-		return parsed.Host + parsed.Path
+	if parsed, err := url.Parse(address); err == nil && strings.Contains(address, "://") {
+		// PostgreSQL names a socket in the query, beside the password.
+		return parsed.Host + parsed.Query().Get("host") + parsed.Path + parsed.Query().Get("dbname")
 	}
-	return strings.Join(regexp.MustCompile(`\b(host|dbname)=\S+`).FindAllString(address, -1), " ")
+	return strings.Join(regexp.MustCompile(`\b(host|dbname)=[^\s&]+`).FindAllString(address, -1), " ")
 }
 
 // withoutCheckout names a local state by its path inside the git repository, so

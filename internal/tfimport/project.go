@@ -52,6 +52,9 @@ func (b *bootstrap) prepare(ctx context.Context, p *plan, work *project) (toImpo
 	}
 	described = slices.DeleteFunc(described, func(c candidate) bool {
 		err := b.checkFit(p, c)
+		if err == nil {
+			err = b.checkOwner(ctx, c)
+		}
 		b.refuse(c.Address, err)
 		return err != nil || b.mustWait(p, c)
 	})
@@ -117,7 +120,7 @@ func (b *bootstrap) seed(ctx context.Context, client *gcpseed.Client, project st
 		if status.State != gcpseed.Set && !generated {
 			b.report.Unset[project] = append(b.report.Unset[project], c.id)
 		}
-		c.real = known && mayBeReal(status) || generated && c.actual != nil
+		c.real = known && mayBeReal(status)
 		seeded = append(seeded, c)
 	}
 	slices.Sort(b.report.Unset[project])

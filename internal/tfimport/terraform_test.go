@@ -43,6 +43,11 @@ func TestPlaces(t *testing.T) {
 	assert.Equal(t, "v1:2e43caf7fa079edd1a6e5bec71a69d90", place(gcs))
 	assert.NotEqual(t, place(gcs), placeOf(initialised(t, t.TempDir(), gcs), "pr1"))
 	for _, c := range [][3]string{ // two spellings of one place, and another place
+		{
+			`{"type": "pg", "config": {"conn_str": "postgres:///dev?host=/cloudsql/x&password=one"}}`,
+			`{"type": "pg", "config": {"conn_str": "postgres:///dev?host=/cloudsql/x&password=two"}}`,
+			`{"type": "pg", "config": {"conn_str": "postgres:///prod?host=/cloudsql/x&password=one"}}`,
+		},
 		{gcs, `{"type":"gcs","config":{"bucket":"b","prefix":"dev/","access_token":"x"}}`, `{"type":"gcs","config":{"bucket":"b","prefix":"prod"}}`},
 		{
 			`{"type":"http","config":{"address":"https://u:old@h/dev"}}`, `{"type":"http","config":{"address":"https://u:new@h/dev?token=x"}}`,

@@ -97,10 +97,14 @@ resource "google_secret_manager_secret" "disposable" {
       }
     }
   }
+
+  # So a plan with -target has the check below too.
+  depends_on = [terraform_data.disposable]
 }
 
 # Changing `disposable` moves each secret to the other resource, which Terraform
 # would do by deleting it. This remembers the first setting, and stops that plan.
+# The commands are ordered so that the secrets are protected after each one.
 resource "terraform_data" "disposable" {
   input = var.disposable
 
@@ -111,8 +115,13 @@ resource "terraform_data" "disposable" {
       condition     = self.input == var.disposable
       error_message = <<-EOT
         disposable has changed, and this plan would delete the secrets. To keep them, run these first, with this module's address for MODULE:
-          terraform state mv MODULE.google_secret_manager_secret.${var.disposable ? "this" : "disposable"} MODULE.google_secret_manager_secret.${var.disposable ? "disposable" : "this"}
+        %{~if var.disposable~}
+          terraform apply -target=MODULE.terraform_data.disposable -replace=MODULE.terraform_data.disposable
+          terraform state mv MODULE.google_secret_manager_secret.this MODULE.google_secret_manager_secret.disposable
+        %{~else~}
+          terraform state mv MODULE.google_secret_manager_secret.disposable MODULE.google_secret_manager_secret.this
           terraform state rm MODULE.terraform_data.disposable
+        %{~endif~}
       EOT
     }
   }
