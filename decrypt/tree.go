@@ -73,7 +73,8 @@ func checkBranch(branch sops.TreeBranch, path Path, format Format) error {
 		return errJoined
 	}
 	return fault.New("duplicate key %s", leafLabel(append(path, repeated[0]), value, format)).
-		Hint("keep one of them with `sops edit`; if the line was added by hand, restore the file first")
+		Hint("delete one of the two in a text editor, since sops may refuse the file too. If the MAC then does not match, " +
+			"check that nothing else has changed, and run `sops --rotate --in-place --ignore-mac FILE`")
 }
 
 // mapLeaves copies a tree, with change, if any, applied to each scalar but null.

@@ -7,8 +7,8 @@ cd "$(dirname "$0")/.."
 main='terraform=1.15.5 opentofu=1.11.5 terragrunt=1.0.6 go-sops=3.13.1 kubernetes-helm=4.2.0
 kubernetes-server=1.34.3 etcd=3.4.16 vault=1.21.4 gnupg=2.5.18
 terraform-provider-external=2.4.0 terraform-provider-local=2.9.0
-terraform-provider-helm=3.1.2 terraform-provider-google=7.33.0
-golangci-lint=2.12.2 shellcheck=0.11.0 tflint=0.62.1'
+terraform-provider-helm=3.1.2 terraform-provider-google=7.33.0 terraform-provider-kubernetes=3.1.0
+actionlint=1.7.12 golangci-lint=2.12.2 shellcheck=0.11.0 tflint=0.62.1'
 # Two versions of one package cannot share a prefix.
 old='terraform=1.5.7 terraform-provider-helm=2.17.0 terraform-provider-google=5.42.0'
 refused='terraform-provider-google=4.84.0'

@@ -49,6 +49,8 @@ func TestAgeKeys(t *testing.T) {
 	said := u.fails("decrypt", "--file", "a.yaml")
 	assert.Len(t, regexp.MustCompile(`(?m)^  age age1\w+: looked in .*keys.txt \(no such file\); put `).FindAllString(said, -1), 2, said)
 
+	u.with("HOME=").cannotOpen("no age key is given, and without HOME there is no default key file")
+
 	key.Save(u.Home)
 	u.opens("--age-key-file", "~/key.txt")
 	u.with(`SOPS_AGE_KEY_FILE= "~/key.txt" `).opens()
@@ -106,8 +108,11 @@ func TestPGP(t *testing.T) {
 	u.with("GNUPGHOME=" + locked.Home).cannotOpen("gpg has no secret key for it in " + locked.Home)
 	u.with("SOPS_GPG_EXEC=absent").cannotOpen("gpg could not be started")
 
-	u.run("gpg", "--batch", "--output", "secring.gpg", "--export-secret-keys")
-	u.with("SOPS_GPG_EXEC=absent", "GNUPGHOME="+u.Dir).opens()
+	for _, keyring := range []string{"secring.gpg", "pubring.gpg"} {
+		u.run("gpg", "--batch", "--output", keyring, "--export-secret-keys")
+		u.with("SOPS_GPG_EXEC=absent", "GNUPGHOME="+u.Dir).opens()
+		require.NoError(t, os.Remove(filepath.Join(u.Dir, keyring)))
+	}
 
 	generate(locked, "made up")
 	locked.run("gpgconf", "--reload", "gpg-agent")
@@ -159,6 +164,12 @@ func TestAWSKMS(t *testing.T) {
 	other.opens()
 	u.sopsEncrypt("--kms", localaws.Key, "--aws-profile", "team")
 	u.opens()
+
+	// CI has credentials in its environment, and not the author's profile.
+	require.NoError(t, os.RemoveAll(filepath.Join(u.Home, ".aws")))
+	permitted.opens()
+	u.cannotOpen("the default AWS credentials in eu-west-1 (the file's profile team does not exist here): no credentials")
+	other.cannotOpen("does not exist here): KMS answered AccessDeniedException")
 }
 
 func TestGoogleIdentity(t *testing.T) {

@@ -2,6 +2,7 @@ package tests
 
 import (
 	"encoding/base64"
+	"strings"
 	"testing"
 
 	"github.com/getsops/sops/v3"
@@ -54,4 +55,18 @@ func TestRawIsWhatSopsPrints(t *testing.T) {
 		u.run("sops", append(append([]string{"encrypt", "--in-place", "--age", key.Public}, c.flags...), c.name)...)
 		assert.Equal(t, u.run("sops", "decrypt", c.name).Out, u.decoded(c.name, "raw"), c.name)
 	}
+}
+
+func TestTheRemedyForADuplicateKeyWorks(t *testing.T) {
+	t.Parallel()
+	need(t, "sops")
+	u := keyHolder(t)
+	twice := sops.TreeBranches{{{Key: "a", Value: "old"}, {Key: "a", Value: "value"}}}
+	u.write("a.yaml", string(key.EncryptTree("yaml", twice, sops.Metadata{})))
+	u.cannotOpen("delete one of the two in a text editor")
+	_, rest, _ := strings.Cut(u.read("a.yaml"), "\n")
+	u.write("a.yaml", rest)
+	u.cannotOpen("its MAC does not match")
+	u.run("sops", "--rotate", "--in-place", "--ignore-mac", "a.yaml")
+	u.opens()
 }

@@ -61,6 +61,12 @@ func Load(ctx context.Context, impersonate string) (*Credentials, error) {
 	return c, nil
 }
 
+// CheckLogin fetches the token ahead of a gRPC call, which would lose the reason for a failure.
+func (c *Credentials) CheckLogin(ctx context.Context) error {
+	_, err := c.tokens.Token(ctx)
+	return err
+}
+
 // QuotaProject is the project that the provider bills for a request about project, or "".
 func (c *Credentials) QuotaProject(project string) string {
 	fromVariable := os.Getenv("GOOGLE_CLOUD_QUOTA_PROJECT")

@@ -48,8 +48,11 @@ func (r *Ring) age(ctx context.Context, key *sopsage.MasterKey) ([]byte, error) 
 		}
 		looked = append(looked, source.name+" ("+fault.Of(err).Cause+")")
 	}
-	return nil, fault.New("looked in %s", strings.Join(looked, ", ")).
-		Hint("put this recipient's private key in a file and name it in age_key_file or SOPS_AGE_KEY_FILE, or set SOPS_AGE_KEY")
+	const next = "put this recipient's private key in a file and name it in age_key_file or SOPS_AGE_KEY_FILE, or set SOPS_AGE_KEY"
+	if looked == nil {
+		return nil, fault.New("no age key is given, and without HOME there is no default key file").Hint(next)
+	}
+	return nil, fault.New("looked in %s", strings.Join(looked, ", ")).Hint(next)
 }
 
 func openAge(armored string, identities []age.Identity) ([]byte, error) {

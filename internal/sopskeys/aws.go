@@ -5,8 +5,9 @@ import (
 	"context"
 	"encoding/base64"
 	"errors"
+	"fmt"
 	"os"
-	"strings"
+	"regexp"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/aws/arn"
@@ -21,8 +22,14 @@ import (
 	"tfsecrets/internal/fault"
 )
 
+var errNoProfile = errors.New("no such AWS profile")
+
 // awsIdentity is what decides which client a key needs.
-type awsIdentity struct{ profile, role, region string }
+type awsIdentity struct {
+	profile, role, region string
+	// missingProfile is one that the file names, and that does not exist here.
+	missingProfile string
+}
 
 func (id awsIdentity) String() string {
 	name := "the default AWS credentials"
@@ -32,7 +39,10 @@ func (id awsIdentity) String() string {
 	if id.role != "" {
 		name += " as role " + fault.Name(id.role)
 	}
-	return name + " in " + id.region
+	if name += " in " + id.region; id.missingProfile != "" {
+		name += " (the file's profile " + fault.Name(id.missingProfile) + " does not exist here)"
+	}
+	return name
 }
 
 func (r *Ring) aws(ctx context.Context, key *kms.MasterKey) ([]byte, error) {
@@ -41,10 +51,16 @@ func (r *Ring) aws(ctx context.Context, key *kms.MasterKey) ([]byte, error) {
 	if arnErr != nil || blobErr != nil {
 		return nil, errDamaged
 	}
-	id := awsIdentity{cmp.Or(r.AWSProfile, key.AwsProfile), cmp.Or(r.AWSRole, key.Role), name.Region}
-	client, err := once(ctx, r, strings.Join([]string{"aws", id.profile, id.role, id.region}, "\x00"), func() (*awskms.Client, error) {
-		return id.connect(ctx)
-	})
+	id := awsIdentity{profile: cmp.Or(r.AWSProfile, key.AwsProfile), role: cmp.Or(r.AWSRole, key.Role), region: name.Region}
+	connect := func() (*awskms.Client, error) {
+		return once(ctx, r, fmt.Sprintf("aws %#v", id), func() (*awskms.Client, error) { return id.connect(ctx) })
+	}
+	client, err := connect()
+	// A file often names its author's profile, which CI does not have.
+	if errors.Is(err, errNoProfile) && r.AWSProfile == "" && key.AwsProfile != "" {
+		id.profile, id.missingProfile = "", key.AwsProfile
+		client, err = connect()
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -61,17 +77,21 @@ func (r *Ring) aws(ctx context.Context, key *kms.MasterKey) ([]byte, error) {
 func (id awsIdentity) connect(ctx context.Context) (*awskms.Client, error) {
 	cfg, err := config.LoadDefaultConfig(ctx,
 		config.WithRegion(id.region), config.WithSharedConfigProfile(id.profile), config.WithLogger(logging.Nop{}))
+	const checkConfig = "check ~/.aws/config, or choose a profile with aws_profile"
+	if _, missing := errors.AsType[config.SharedConfigProfileNotExistError](err); missing {
+		return nil, fault.New("tried %s: the profile does not exist", id).Hint(checkConfig).Kind(errNoProfile)
+	}
 	if err != nil {
-		return nil, fault.New("tried %s: the profile is missing or the AWS configuration is malformed", id).
-			Hint("check ~/.aws/config, or choose a profile with aws_profile")
+		return nil, fault.New("tried %s: the AWS configuration is malformed", id).Hint(checkConfig)
 	}
 	if _, err := cfg.Credentials.Retrieve(ctx); err != nil {
 		return nil, fault.New("tried %s: no credentials in the environment, the shared files or an instance role", id).
 			Hint("log in (`aws sso login`), set AWS_ACCESS_KEY_ID, or choose a profile with aws_profile")
 	}
 	if id.role != "" {
+		host, _ := os.Hostname() // without one, the name is only shorter
 		cfg.Credentials = aws.NewCredentialsCache(stscreds.NewAssumeRoleProvider(sts.NewFromConfig(cfg), id.role,
-			func(o *stscreds.AssumeRoleOptions) { o.RoleSessionName = roleSessionName() }))
+			func(o *stscreds.AssumeRoleOptions) { o.RoleSessionName = roleSessionName(host) }))
 		if _, err := cfg.Credentials.Retrieve(ctx); err != nil {
 			return nil, id.explain(err, "STS", "allow this identity sts:AssumeRole in the role's trust policy")
 		}
@@ -79,15 +99,9 @@ func (id awsIdentity) connect(ctx context.Context) (*awskms.Client, error) {
 	return awskms.NewFromConfig(cfg), nil
 }
 
-// roleSessionName has sops's form, which trust policies may insist on.
-func roleSessionName() string {
-	host, _ := os.Hostname()
-	name := "sops@" + strings.Map(func(c rune) rune {
-		if c > 'z' || c < '-' || strings.ContainsRune("/:;<>?[\\]^`", c) {
-			return -1
-		}
-		return c
-	}, host)
+// roleSessionName is the name that sops gives, which a trust policy may insist on. It has no hyphens.
+func roleSessionName(host string) string {
+	name := "sops@" + regexp.MustCompile(`[^\w=,.@]`).ReplaceAllString(host, "")
 	return name[:min(len(name), 64)]
 }
 

@@ -25,8 +25,10 @@ const noPinentry = "ERROR pkdecrypt_failed 67108949"
 
 func unwrapPGP(ctx context.Context, key *pgp.MasterKey) ([]byte, error) {
 	home := input.Home(cmp.Or(os.Getenv("GNUPGHOME"), "~/.gnupg"))
-	if part := fromSecring(filepath.Join(home, "secring.gpg"), key.EncryptedKey); part != nil {
-		return part, nil
+	for _, name := range []string{"secring.gpg", "pubring.gpg"} {
+		if part := fromKeyring(filepath.Join(home, name), key.EncryptedKey); part != nil {
+			return part, nil
+		}
 	}
 	cmd := proc.Helper(ctx, cmp.Or(os.Getenv(pgp.SopsGpgExecEnv), "gpg"),
 		"--batch", "--no-tty", "--pinentry-mode", "error", "--status-fd", "2", "--decrypt")
@@ -51,8 +53,8 @@ func unwrapPGP(ctx context.Context, key *pgp.MasterKey) ([]byte, error) {
 		Hint("unlock it in gpg-agent first, for example with one `sops decrypt`")
 }
 
-// fromSecring reads a GnuPG 1 keyring, as sops does on machines without gpg.
-func fromSecring(path, message string) []byte {
+// fromKeyring takes a secret key from a GnuPG 1 keyring, as sops does on machines without gpg.
+func fromKeyring(path, message string) []byte {
 	data, err := input.File(path, maxKeyFile)
 	if err != nil {
 		return nil

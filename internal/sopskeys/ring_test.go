@@ -7,6 +7,7 @@ import (
 
 	"github.com/getsops/sops/v3"
 	sopsage "github.com/getsops/sops/v3/age"
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"tfsecrets/tests/sopsfile"
@@ -46,4 +47,8 @@ func FuzzDataKey(f *testing.F) {
 		require.Equal(t, wantErr == nil, err == nil)
 		require.Equal(t, want, got)
 	})
+}
+
+func TestRoleSessionNameIsThatOfSops(t *testing.T) {
+	assert.Equal(t, "sops@runner7.ci_pool", roleSessionName("runner-7.ci_pool"))
 }

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"context"
 	"encoding/base64"
 	"errors"
@@ -17,23 +18,31 @@ const (
 	Flat = "flat"
 	JSON = "json"
 	Raw  = "raw"
+	// Sealed is Flat with a marker in place of each value. It needs no key.
+	Sealed = "sealed"
 )
 
 // Output says in which form Decrypt gives the document.
 type Output struct {
 	Form   string
 	Base64 bool
+	// Planned is the result that a plan got in the form Sealed.
+	Planned map[string]string
 }
 
 // Decrypt returns the document as strings that Terraform will not alter.
 func (s *Source) Decrypt(ctx context.Context, out Output) (query.Result, error) {
-	if err := s.Check(); err != nil {
+	check := s.Check
+	if out.Form == Sealed || out.Planned != nil {
+		check = s.CheckPlain
+	}
+	if err := check(); err != nil {
 		return nil, err
 	}
 	if out.Form == Raw && (s.Narrowed() || len(s.Files.Paths) > 1 || s.Files.Names != nil) {
 		return nil, fault.Usage("output = raw gives one whole file").Hint("use output = json with select, pick or several files")
 	}
-	opened, err := s.open(ctx, true)
+	opened, err := s.open(ctx, out.Form != Sealed)
 	if err != nil {
 		return nil, err
 	}
@@ -47,6 +56,15 @@ func (s *Source) Decrypt(ctx context.Context, out Output) (query.Result, error) 
 	if err := out.checkSurvives(doc); err != nil {
 		return nil, err
 	}
+	if out.Form == Sealed || out.Planned != nil {
+		markers, err := s.flatten(doc, Marker)
+		if err == nil {
+			err = CheckPlanned(out.Planned, markers)
+		}
+		if err != nil || out.Form == Sealed {
+			return markers, err
+		}
+	}
 	result := query.Result{}
 	switch out.Form {
 	case Raw:
@@ -57,7 +75,7 @@ func (s *Source) Decrypt(ctx context.Context, out Output) (query.Result, error) 
 	case JSON:
 		result[JSON], err = doc.JSON()
 	default:
-		result, err = s.flatten(doc)
+		result, err = s.flatten(doc, (*decrypt.Node).Flat)
 	}
 	if out.Base64 {
 		for key, value := range result {
@@ -79,7 +97,7 @@ func (out Output) checkSurvives(doc *decrypt.Node) error {
 		}
 		for _, key := range path {
 			// The keys of a flat result are never encoded.
-			if why := tftext.Altered(key); why != "" && (!out.Base64 || out.Form == Flat) {
+			if why := tftext.Altered(key); why != "" && (!out.Base64 || out.Form == Flat || out.Form == Sealed) {
 				refusals = append(refusals, fault.New("the key %s %s, so Terraform would alter it", path.Label(), why).
 					Hint("rename it, or give it another name with pick"))
 			}
@@ -92,26 +110,28 @@ func errAltered(what, why string) error {
 	return fault.New("%s %s, so Terraform would alter it", what, why).Hint("set base64 = true, or leave it out with select or pick")
 }
 
-func (s *Source) flatten(doc *decrypt.Node) (query.Result, error) {
-	switch {
-	case doc.Kind == decrypt.Map && len(doc.Items) == 0 && s.Select == "":
-		return query.Result{}, nil
-	case s.Pick == nil:
-		return doc.Flatten(), nil
+// flatten gives each leaf's text under its name in a flat result.
+func (s *Source) flatten(doc *decrypt.Node, text func(*decrypt.Node) string) (query.Result, error) {
+	result := make(query.Result, len(doc.Items))
+	if doc.Kind == decrypt.Map && len(doc.Items) == 0 && s.Select == "" {
+		return result, nil
 	}
-	result := query.Result{}
-	for i, name := range doc.Keys {
-		for path, text := range doc.Items[i].Flatten() {
-			// A picked name is the user's own word, so it is not escaped.
-			key := name
-			if len(doc.Items[i].Items) > 0 {
-				key += "." + strings.TrimPrefix(path, "@this.")
-			}
-			if _, taken := result[key]; taken {
-				return nil, fault.Usage("pick gives two values the key %s", fault.Name(key)).Hint("choose names without dots")
-			}
-			result[key] = text
+	for path, leaf := range doc.Leaves() {
+		name := s.flatName(path)
+		if _, taken := result[name]; taken {
+			return nil, fault.Usage("pick gives two values the key %s", fault.Name(name)).Hint("choose names without dots")
 		}
+		result[name] = text(leaf)
 	}
 	return result, nil
+}
+
+func (s *Source) flatName(path decrypt.Path) string {
+	switch {
+	case s.Pick == nil:
+		return cmp.Or(path.String(), decrypt.LoneValue)
+	case len(path) == 1:
+		return path[0] // a picked name is the user's own word, so it is not escaped
+	}
+	return path[0] + "." + strings.TrimPrefix(path[1:].String(), "@this.")
 }

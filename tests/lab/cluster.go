@@ -22,9 +22,10 @@ var ClusterTools = []string{"etcd", "kube-apiserver"}
 // Cluster is a Kubernetes API server with no nodes, which is all that Helm needs.
 type Cluster struct {
 	Kubeconfig string
+	// URL, Token and CAFile are for a client that takes no kubeconfig.
+	URL, Token, CAFile string
 
-	url, token string
-	client     *http.Client
+	client *http.Client
 }
 
 // Secret is a Kubernetes Secret.
@@ -49,17 +50,18 @@ func (l *Lab) startCluster() (*Cluster, error) {
 	}
 	etcd, peer, api := FreeAddress(), "http://"+FreeAddress(), FreeAddress()
 	c := &Cluster{
-		Kubeconfig: filepath.Join(sh.Dir, "kubeconfig"), url: "https://" + api, token: rand.Text(),
+		Kubeconfig: filepath.Join(sh.Dir, "kubeconfig"), URL: "https://" + api, Token: rand.Text(),
+		CAFile: filepath.Join(sh.Dir, "certs", "apiserver.crt"),
 		// The server makes up its own certificate.
 		client: &http.Client{Transport: &http.Transport{TLSClientConfig: &tls.Config{InsecureSkipVerify: true}}},
 	}
 	kubeconfig := fmt.Sprintf(`{"apiVersion": "v1", "kind": "Config", "current-context": "lab",
 "clusters": [{"name": "lab", "cluster": {"server": %q, "insecure-skip-tls-verify": true}}],
 "users": [{"name": "lab", "user": {"token": %q}}],
-"contexts": [{"name": "lab", "context": {"cluster": "lab", "user": "lab"}}]}`, c.url, c.token)
+"contexts": [{"name": "lab", "context": {"cluster": "lab", "user": "lab"}}]}`, c.URL, c.Token)
 	if err := errors.Join(
 		os.WriteFile(c.Kubeconfig, []byte(kubeconfig), 0o600),
-		os.WriteFile(filepath.Join(sh.Dir, "tokens"), []byte(c.token+",admin,admin,system:masters\n"), 0o600),
+		os.WriteFile(filepath.Join(sh.Dir, "tokens"), []byte(c.Token+",admin,admin,system:masters\n"), 0o600),
 		os.WriteFile(filepath.Join(sh.Dir, "accounts.key"), RSAKey(), 0o600),
 		sh.Start(Listening(etcd), "etcd", "--data-dir=etcd",
 			"--listen-client-urls=http://"+etcd, "--advertise-client-urls=http://"+etcd,
@@ -79,11 +81,11 @@ func (l *Lab) startCluster() (*Cluster, error) {
 }
 
 func (c *Cluster) get(path string) ([]byte, error) {
-	req, err := http.NewRequest(http.MethodGet, c.url+path, nil)
+	req, err := http.NewRequest(http.MethodGet, c.URL+path, nil)
 	if err != nil {
 		return nil, err
 	}
-	req.Header.Set("Authorization", "Bearer "+c.token)
+	req.Header.Set("Authorization", "Bearer "+c.Token)
 	reply, err := c.client.Do(req)
 	if err != nil {
 		return nil, err
