@@ -81,6 +81,9 @@ func lifecycle(t *testing.T, tool, example string) {
 	assert.NotRegexp(t, `~ \S*accessKey`, rotation)
 	assertHides(t, "state", state, exampleMarker)
 	assertHides(t, "the saved plan", u.unzipped("plan"), exampleMarker)
+	for _, stored := range []string{"plan", "terraform.tfstate.backup"} {
+		assert.Empty(t, u.result("audit", "--file", "secrets.yaml", "--input", stored), stored)
+	}
 	require.Contains(t, u.read("debug.log"), "terraform-provider-helm")
 	assertHides(t, "the debug log", u.read("debug.log"), exampleMarker)
 }

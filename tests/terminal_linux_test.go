@@ -107,3 +107,32 @@ func TestPrompt(t *testing.T) {
 	assert.Equal(t, "-----BEGIN KEY-----\nmade-up\n-----END KEY-----", cloud.Served("b"), "pasted, with no marks around it")
 	assert.Len(t, cloud.Versions("d"), 1)
 }
+
+// counting is a command that reads a line, counts the interrupts that it gets, and takes its time to stop.
+const counting = `trap 'n=$((n + 1))' INT; n=0; printf 'Enter: '; read line; echo "got $line"
+while [ $n = 0 ]; do sleep 0.05; done; sleep 1; echo "stopped after $n, made-up-value"; exit 7`
+
+func TestOneInterruptReachesTheCommandOnce(t *testing.T) {
+	t.Parallel()
+	u := keyHolder(t)
+	u.encrypt("a.yaml", "a: made-up-value\n")
+	for name, interrupt := range map[string]func(screen *os.File, pid int) error{
+		"Ctrl-C":       func(screen *os.File, _ int) error { _, err := screen.WriteString("\x03"); return err },
+		"to us":        func(_ *os.File, pid int) error { return unix.Kill(pid, unix.SIGINT) },
+		"to our group": func(_ *os.File, pid int) error { return unix.Kill(-pid, unix.SIGINT) },
+	} {
+		screen, terminal := openTerminal(t)
+		cmd := u.Command("tfsecrets", "redact", "--file", "a.yaml", "--timeout", "1m", "--", "sh", "-c", counting)
+		cmd.Stdin, cmd.Stdout, cmd.Stderr = terminal, terminal, terminal
+		cmd.SysProcAttr = &unix.SysProcAttr{Setsid: true, Setctty: true}
+		require.NoError(t, cmd.Start())
+		require.NoError(t, terminal.Close())
+		awaitText(t, screen, "Enter: ")
+		_, err := screen.WriteString("yes\n")
+		require.NoError(t, err)
+		awaitText(t, screen, "got yes")
+		require.NoError(t, interrupt(screen, cmd.Process.Pid))
+		awaitText(t, screen, "stopped after 1, [redacted a]")
+		require.EqualError(t, cmd.Wait(), "exit status 7", name)
+	}
+}

@@ -40,12 +40,27 @@ type command struct {
 	// dataOnStdin, if set, reports whether standard input is data and no query.
 	dataOnStdin func() bool
 	run         func(context.Context, *console) ([]byte, error)
+	// stream, if set, follows run with no time limit. It gets the arguments after the options.
+	stream func(ctx context.Context, con *console, args []string) error
 }
 
+// passedStatus is the exit status of a command that redact ran, which has said for itself what went wrong.
+type passedStatus int
+
+func (passedStatus) Error() string { return "the command failed" }
+
 func commands() []*command {
-	all := []*command{decryptCommand(), helmCommand(), guardCommand(), seedCommand(), statusCommand(), pushCommand(), bootstrapCommand()}
+	all := []*command{
+		decryptCommand(), helmCommand(), guardCommand(),
+		seedCommand(), statusCommand(), pushCommand(), bootstrapCommand(),
+		redactCommand(), auditCommand(),
+	}
 	for _, c := range all {
-		c.options = append(c.options, query.Duration(&c.timeout, "timeout", "limit for the whole call"))
+		help := "the time limit for the whole call"
+		if c.stream != nil {
+			help = "the time limit for opening the files; the command has none"
+		}
+		c.options = append(c.options, query.Duration(&c.timeout, "timeout", help))
 	}
 	return all
 }
@@ -58,6 +73,9 @@ func Run(ctx context.Context, args []string, streams Streams) int {
 	ran, err := root.ExecuteContextC(ctx)
 	if err == nil {
 		return exitDone
+	}
+	if status, ok := errors.AsType[passedStatus](err); ok {
+		return int(status)
 	}
 	if ran.HasParent() && ran.Parent().Name() == "completion" {
 		err = fault.Usage("completion takes one shell's name").Hint("run `tfsecrets completion bash`, or zsh or fish")
@@ -135,13 +153,20 @@ func (c *command) cobra(con *console) *cobra.Command {
 		Use: c.name, Short: c.summary, Long: c.summary + ".\n\n" + c.about, Example: c.example,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if len(args) > 0 {
+			if len(args) > 0 && c.stream != nil && cmd.ArgsLenAtDash() != 0 {
+				return fault.Usage("unexpected argument").Hint("name each file with its own --file, and write -- before the command")
+			}
+			if len(args) > 0 && c.stream == nil {
 				// An argument may be a value, so it is not repeated.
 				return fault.Usage("unexpected argument").Kind(query.ErrMissing).
 					Hint("name a file with --file, a secret with --secret, and set a switch as --dry-run=false")
 			}
-			return c.execute(cmd.Context(), con, flags)
+			return c.execute(cmd.Context(), con, flags, args)
 		},
+	}
+	if c.stream != nil {
+		cmd.Use += " [flags] [-- COMMAND ...]"
+		cmd.Flags().SetInterspersed(false)
 	}
 	cmd.Flags().SortFlags = false
 	for _, o := range c.options {

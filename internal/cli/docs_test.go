@@ -85,7 +85,7 @@ func TestDocsListTheOptions(t *testing.T) {
 	requireGenerated(t, page, "options: source", optionTable(shared))
 	for _, c := range commands() {
 		own, intro := c.options, ""
-		if slices.ContainsFunc(own, func(o query.Option) bool { return o.Name == "file" }) {
+		if slices.ContainsFunc(own, func(o query.Option) bool { return o.Name == "content" }) {
 			intro = "It takes the source options, and:\n\n"
 			own = slices.DeleteFunc(own, func(o query.Option) bool {
 				return slices.ContainsFunc(shared, func(s query.Option) bool { return s.Name == o.Name })

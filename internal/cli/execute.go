@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"strings"
@@ -19,7 +20,7 @@ const (
 	leastCleanup = 2 * time.Second
 )
 
-func (c *command) execute(ctx context.Context, con *console, flags map[string][]string) error {
+func (c *command) execute(ctx context.Context, con *console, flags map[string][]string, args []string) error {
 	start := time.Now()
 	set := query.NewSet(c.options)
 	if err := c.gather(ctx, con, set, flags); err != nil {
@@ -28,16 +29,26 @@ func (c *command) execute(ctx context.Context, con *console, flags map[string][]
 	for _, warning := range set.Warnings() {
 		con.warn(warning)
 	}
-	ctx, cancel := context.WithDeadline(ctx, start.Add(c.timeout))
+	limited, cancel := context.WithDeadline(ctx, start.Add(c.timeout))
 	defer cancel()
-	out, err := bounded(ctx, max(c.cleanup, leastCleanup), func() ([]byte, error) { return c.run(ctx, con) })
+	out, err := bounded(limited, max(c.cleanup, leastCleanup), func() ([]byte, error) { return c.run(limited, con) })
+	if c.stream != nil && err == nil && ctx.Err() == nil {
+		return c.stream(ctx, con, args)
+	}
+	if c.stream != nil {
+		return cmp.Or(err, ctx.Err())
+	}
 	if out == nil {
 		return err
 	}
-	if _, err := con.Out.Write(out); err != nil {
-		return fault.New("cannot write the result: %s", input.Reason(err)).Hint("check what reads standard output")
-	}
-	return err
+	// A reader that has stopped reading must not keep the timeout or a signal from ending the call.
+	_, writeErr := bounded(limited, leastCleanup, func() ([]byte, error) {
+		if _, err := con.Out.Write(out); err != nil {
+			return nil, fault.New("%s", input.Reason(err)).Hint("check what reads standard output")
+		}
+		return nil, nil
+	})
+	return cmp.Or(fault.In("cannot write the result", writeErr), err)
 }
 
 // gather applies the flags, the variable and standard input.

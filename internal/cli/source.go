@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"tfsecrets/decrypt"
 	"tfsecrets/internal/query"
 	"tfsecrets/internal/source"
 )
@@ -9,7 +10,7 @@ import (
 func sourceOptions(s *source.Source) []query.Option {
 	content := query.String(&s.Content, "content", "TEXT", "the encrypted text itself, instead of file")
 	content.Bulk = true
-	return []query.Option{
+	return append([]query.Option{
 		query.Files(&s.Files, "file", "PATH", "a sops file; a list is merged in order, and a map (NAME=PATH) puts each under its name"),
 		content,
 		query.String(&s.Chart.Chart, "chart", "CHART", "read file (by default values.yaml) from this chart: a folder, a .tgz, or a name in repository"),
@@ -18,10 +19,15 @@ func sourceOptions(s *source.Source) []query.Option {
 		query.Choice(&s.Format, "format", "the file's format, by default found from its content", "yaml", "json", "dotenv", "ini", "binary"),
 		query.String(&s.Select, "select", "PATH", "keep only the part at this gjson path"),
 		query.Map(&s.Pick, "pick", "NAME=PATH", "keep only these values, each under its NAME"),
-		query.String(&s.Identity.AgeKeyFile, "age_key_file", "PATH", "an age key file or SSH private key, tried before sops's usual places"),
-		query.String(&s.Identity.AWSProfile, "aws_profile", "NAME", "the AWS profile for KMS keys"),
-		query.String(&s.Identity.AWSRole, "aws_role", "ARN", "the AWS role to assume for KMS keys"),
-		impersonateOption(&s.Identity.ImpersonateServiceAccount),
+	}, identityOptions(&s.Identity)...)
+}
+
+func identityOptions(id *decrypt.Identity) []query.Option {
+	return []query.Option{
+		query.String(&id.AgeKeyFile, "age_key_file", "PATH", "an age key file or SSH private key, tried before sops's usual places"),
+		query.String(&id.AWSProfile, "aws_profile", "NAME", "the AWS profile for KMS keys"),
+		query.String(&id.AWSRole, "aws_role", "ARN", "the AWS role to assume for KMS keys"),
+		impersonateOption(&id.ImpersonateServiceAccount),
 	}
 }
 

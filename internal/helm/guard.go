@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"net/url"
 	"os/exec"
 	"strconv"
 	"strings"
@@ -33,8 +34,8 @@ const (
 // Guard fails if rendered manifests still hold sops ciphertext or a marker.
 func Guard(manifests []byte) error {
 	g := &guard{
-		markers:    leak.NewFinder(source.MarkerPrefix, strings.ToUpper(source.MarkerPrefix), "T"+source.MarkerPrefix[1:]),
-		ciphertext: leak.NewFinder("ENC[AES256_GCM,data:"),
+		markers:    leak.NewMarkerMatcher(source.MarkerPrefix, strings.ToUpper(source.MarkerPrefix), "T"+source.MarkerPrefix[1:]),
+		ciphertext: leak.NewMarkerMatcher("ENC[AES256_GCM,data:"),
 	}
 	decoder := yaml.NewDecoder(bytes.NewReader(manifests))
 	for number := 1; ; number++ {
@@ -56,7 +57,7 @@ func Guard(manifests []byte) error {
 }
 
 type guard struct {
-	markers, ciphertext leak.Finder
+	markers, ciphertext *leak.Matcher
 	found               []error
 }
 
@@ -95,6 +96,9 @@ func (g *guard) walk(n *yaml.Node, object string, path decrypt.Path, mayHoldCiph
 func (g *guard) text(text, object string, path decrypt.Path, mayHoldCiphertext bool) {
 	if len(text) < len(source.MarkerPrefix) {
 		return
+	}
+	if decoded, err := url.PathUnescape(text); err == nil && decoded != text {
+		text += "," + decoded // templates differ in which characters they encode
 	}
 	switch {
 	case g.markers.In(text):

@@ -22,8 +22,11 @@ const MaxFile = 64 << 20
 // TooLarge is the error for input over limit bytes.
 func TooLarge(limit int) *fault.Error {
 	size, unit := limit>>20, "MiB"
-	if size == 0 {
+	switch {
+	case size == 0:
 		size, unit = limit>>10, "KiB"
+	case size >= 1<<10:
+		size, unit = limit>>30, "GiB"
 	}
 	return fault.New("too large: the limit is %d %s", size, unit).Hint("check that this is the right input, or split it")
 }

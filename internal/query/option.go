@@ -66,6 +66,16 @@ func Bool(to *bool, name, help string) Option {
 	}}
 }
 
+// Count declares a positive whole number. Its default is what *to holds.
+func Count(to *int, name, help string) Option {
+	return Option{Name: name, Arg: "NUMBER", Help: help, Default: strconv.Itoa(*to), parse: func(v []string, _ bool) (err error) {
+		if *to, err = strconv.Atoi(v[0]); err != nil || *to < 1 {
+			return fault.Usage("not a positive whole number").Hint("give a number such as 8")
+		}
+		return nil
+	}}
+}
+
 // Duration declares a positive length of time. Its default is what *to holds.
 func Duration(to *time.Duration, name, help string) Option {
 	shown := strings.Replace(to.String(), "m0s", "m", 1)

@@ -80,3 +80,13 @@ func dotenvSurprise(value string) string {
 	}
 	return ""
 }
+
+// dotenvContent is a value as a shell would read it, without its quotes or a comment after it.
+func dotenvContent(value string) string {
+	value = strings.TrimSpace(value)
+	if strings.IndexAny(value, `"'`) == 0 && strings.LastIndexByte(value, value[0]) > 0 {
+		return value[1:strings.LastIndexByte(value, value[0])]
+	}
+	content, _, _ := strings.Cut(value, " #")
+	return content
+}
