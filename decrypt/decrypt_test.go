@@ -173,7 +173,9 @@ func TestSelect(t *testing.T) {
 		require.ErrorContains(t, err, want)
 	}
 	for _, path := range []string{"blob", "inf"} {
-		_, err = (&Node{Kind: Map, Keys: []string{path}, Items: []*Node{doc.Roots[0].child(path)}}).JSON()
+		value, err := doc.Roots[0].Select(path)
+		require.NoError(t, err)
+		_, err = (&Node{Kind: Map, Keys: []string{path}, Items: []*Node{value}}).JSON()
 		require.ErrorContains(t, err, path+" is not")
 	}
 }

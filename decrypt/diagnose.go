@@ -49,10 +49,12 @@ func explain(text []byte, format, found Format, err error) error {
 			Hint("take one side whole (`git checkout --ours FILE`), then redo the other's change with `sops edit`")
 	case has("E\x00N\x00C\x00"), has("E\x00\x00\x00N\x00"):
 		return errNotUTF8
-	case !has("ENC[") && !has("lastmodified"):
+	case !has(encPrefix) && (found == "" || found == JSON || !has("lastmodified")):
 		return errNoMetadata
 	case found != "" && found != format && (found != JSON || format != Binary):
 		return fault.New("is a sops %s file, but format says %s", found, format).Hint("leave format out")
+	case !has(encPrefix):
+		return fault.New("has sops metadata, but no ciphertext and no MAC").Hint(restoreHint)
 	case errors.Is(err, errNoMetadata):
 		return fault.New("holds sops ciphertext but no sops metadata: it was cut short, or copied in part").Hint(restoreHint)
 	case !isSyntax:

@@ -37,6 +37,10 @@ func load(f File) (*sealedFile, error) {
 	}
 	found := formatOfContent(text)
 	format := cmp.Or(f.Format, found, formatOfName(f.Name))
+	// Parsing a large plain file takes far longer than seeing that it cannot have sops's metadata.
+	if !bytes.Contains(text, []byte(encPrefix)) || !bytes.Contains(text, []byte(stores.SopsMetadataKey)) {
+		return nil, explain(text, format, found, errNoMetadata)
+	}
 	s, err := parse(text, format)
 	if err != nil {
 		return nil, explain(text, format, found, err)

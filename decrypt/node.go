@@ -3,7 +3,6 @@ package decrypt
 import (
 	"cmp"
 	"iter"
-	"slices"
 	"strconv"
 	"strings"
 )
@@ -83,17 +82,6 @@ func (n *Node) segment(i int) string {
 		return n.Keys[i]
 	}
 	return strconv.Itoa(i)
-}
-
-func (n *Node) child(segment string) *Node {
-	i := slices.Index(n.Keys, segment)
-	if index, err := strconv.ParseUint(segment, 10, 31); n.Kind == List && err == nil {
-		i = int(index)
-	}
-	if i < 0 || i >= len(n.Items) {
-		return nil
-	}
-	return n.Items[i]
 }
 
 func (n *Node) nonFinite() bool {

@@ -56,3 +56,23 @@ func TestSIGTERMIsNoTimeout(t *testing.T) {
 	assert.Equal(t, "tfsecrets: error: a.yaml: interrupted\ntfsecrets: hint: it is safe to run again\n", said.String())
 	u.assertKeyCommandGone()
 }
+
+func TestBlockedOutputEndsAtTheTimeoutOrASignal(t *testing.T) {
+	t.Parallel()
+	u := keyHolder(t)
+	u.encrypt("a.yaml", "a: "+strings.Repeat("x", 2<<20)+"\n")
+	for _, timeout := range []string{"5s", "1h"} {
+		reader, writer, err := os.Pipe()
+		require.NoError(t, err)
+		defer reader.Close()
+		cmd := u.Command("tfsecrets", "decrypt", "--file", "a.yaml", "--timeout", timeout)
+		cmd.Stdout, cmd.Stderr = writer, writer
+		require.NoError(t, cmd.Start())
+		require.NoError(t, writer.Close())
+		awaitText(t, reader, `{"a":"x`)
+		if timeout == "1h" {
+			require.NoError(t, cmd.Process.Signal(syscall.SIGTERM))
+		}
+		require.EqualError(t, cmd.Wait(), "exit status 1")
+	}
+}

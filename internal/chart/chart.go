@@ -28,6 +28,7 @@ type Reference struct{ Chart, Repository, Version string }
 type Chart struct {
 	files fileSet
 	meta  metadata
+	offer string
 
 	parent *Chart
 	place  string // its name under charts/, as messages show it

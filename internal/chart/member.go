@@ -55,6 +55,13 @@ func (c *Chart) locate(name string) (owner *Chart, inner string, err error) {
 
 // Offer is a hint that lists the chart's encrypted files.
 func (c *Chart) Offer() string {
+	if c.offer == "" {
+		c.offer = c.listEncrypted()
+	}
+	return c.offer
+}
+
+func (c *Chart) listEncrypted() string {
 	var names []string
 	for _, each := range c.All() {
 		for name := range each.files {

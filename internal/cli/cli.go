@@ -80,7 +80,14 @@ func Run(ctx context.Context, args []string, streams Streams) int {
 	if ran.HasParent() && ran.Parent().Name() == "completion" {
 		err = fault.Usage("completion takes one shell's name").Hint("run `tfsecrets completion bash`, or zsh or fish")
 	}
-	con.report(err)
+	if errors.Is(err, context.DeadlineExceeded) || errors.Is(err, context.Canceled) {
+		// Standard error may be the same blocked pipe that has just held up the result.
+		limited, cancel := context.WithTimeout(context.Background(), leastCleanup)
+		defer cancel()
+		_, _ = bounded(limited, 0, func() ([]byte, error) { con.report(err); return nil, nil })
+	} else {
+		con.report(err)
+	}
 	if errors.Is(err, query.ErrMissing) {
 		con.write("\n" + ran.UsageString())
 	}

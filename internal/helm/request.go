@@ -183,7 +183,8 @@ func (in inputs) release(opened *source.Opened, openErr error) (*Release, error)
 		release.Doc = decrypt.Merge(defaults, given)
 	}
 	if release.globals != nil {
-		err = checkGlobals(slices.Concat(release.globals, globalsIn(in.loaded.Chart, given), globalsIn(in.loaded.Chart, in.overrides)), decrypt.Path{"global"})
+		globals := slices.Concat(release.globals, globalsIn(in.loaded.Chart, given), globalsIn(in.loaded.Chart, in.overrides))
+		err = checkGlobals(globals, decrypt.Path{"global"})
 	}
-	return release, err
+	return release, cmp.Or(err, source.CheckSize(release.Doc))
 }

@@ -20,9 +20,10 @@ import (
 )
 
 const (
-	// anchorLength is how much of each pattern the automaton knows. It takes about
-	// a kilobyte for each byte of pattern, so the rest is compared afterwards.
-	anchorLength = 4
+	// The automaton knows only each pattern's anchor: its first bytes, folded into a few
+	// classes. That keeps its table in the processor's cache. The rest is compared afterwards.
+	anchorLength  = 12
+	anchorClasses = 7
 	// pieceLength bounds a pattern, and so how much output has to be held back.
 	pieceLength = 1024
 )
@@ -76,10 +77,25 @@ func newMatcher(secrets []Secret, minLength, base64Depth int) *Matcher {
 	m.patterns = slices.SortedFunc(maps.Values(found), func(a, b *pattern) int { return strings.Compare(a.skeleton, b.skeleton) })
 	anchors := make([]string, len(m.patterns))
 	for i, p := range m.patterns {
-		anchors[i] = p.skeleton[:min(len(p.skeleton), anchorLength)]
+		anchors[i] = string(fold(nil, []byte(p.skeleton[:min(len(p.skeleton), anchorLength)])))
 	}
-	m.anchors, _ = ahocorasick.NewBuilder().AddStrings(slices.Compact(anchors)).Build() // it fails only without patterns
+	m.anchors, _ = ahocorasick.NewBuilder().AddStrings(distinct(anchors)).Build() // it fails only without patterns
 	return m
+}
+
+var classes = func() (of [256]byte) {
+	for c := range of {
+		of[c] = byte(c % anchorClasses)
+	}
+	return of
+}()
+
+func fold(to, text []byte) []byte {
+	to = append(to, text...)
+	for i, c := range to {
+		to[i] = classes[c]
+	}
+	return to
 }
 
 // longEnough also rules out a text that is mostly spaces, whose skeleton would be found everywhere.
@@ -130,7 +146,8 @@ func (m *Matcher) scan(text []byte, s *skeleton) scanned {
 	s.reduce(text)
 	result := scanned{undecided: s.unfinished}
 	var starts []int
-	for _, anchor := range m.anchors.FindAllOverlapping(s.bytes) {
+	s.folded = fold(s.folded[:0], s.bytes)
+	for _, anchor := range m.anchors.FindAllOverlapping(s.folded) {
 		starts = append(starts, anchor.Start)
 	}
 	for at := max(0, len(s.bytes)-anchorLength); at < len(s.bytes); at++ {

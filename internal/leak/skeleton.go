@@ -16,6 +16,7 @@ const (
 // gutters, colour codes, backslashes, and the n of an escaped line break.
 type skeleton struct {
 	bytes   []byte
+	folded  []byte  // bytes, as the automaton reads them
 	offsets []int32 // of each byte, in the text
 	// unfinished is where the text ends in the middle of one of those, or else its length.
 	unfinished int
@@ -30,7 +31,7 @@ func skeletonOf(text string) string {
 }
 
 func (s *skeleton) reduce(text []byte) {
-	kept, offsets := slices.Grow(s.bytes[:0], len(text)), slices.Grow(s.offsets[:0], len(text))
+	kept, offsets, n := slices.Grow(s.bytes[:0], len(text))[:len(text)], slices.Grow(s.offsets[:0], len(text))[:len(text)], 0
 	s.unfinished = len(text)
 	for i := 0; i < len(text); {
 		if mayBeFiller[text[i]] {
@@ -42,10 +43,10 @@ func (s *skeleton) reduce(text []byte) {
 				continue
 			}
 		}
-		kept, offsets = append(kept, text[i]), append(offsets, int32(i))
-		i++
+		kept[n], offsets[n] = text[i], int32(i)
+		i, n = i+1, n+1
 	}
-	s.bytes, s.offsets = kept, offsets
+	s.bytes, s.offsets = kept[:n], offsets[:n]
 }
 
 // filler returns how many bytes at the start of text are left out of a skeleton,

@@ -43,14 +43,16 @@ func (s *Source) narrow(doc *decrypt.Node) (*decrypt.Node, error) {
 		}
 	}
 	if s.Pick == nil {
-		return doc, nil
+		return doc, CheckSize(doc)
 	}
-	picked := &decrypt.Node{Kind: decrypt.Map}
+	picked, find, budget := &decrypt.Node{Kind: decrypt.Map}, doc.Selector(), maxResult
 	var failures []error
 	for _, name := range slices.Sorted(maps.Keys(s.Pick)) {
-		value, err := doc.Select(s.Pick[name])
+		value, err := find(s.Pick[name])
 		if err != nil {
 			failures = append(failures, fault.In("pick "+fault.Name(name), err))
+		} else if err := spend(&budget, value, len(name)); err != nil {
+			return nil, err
 		}
 		picked.Add(name, value)
 	}

@@ -44,6 +44,9 @@ func (k *Known) Secrets(ctx context.Context) ([]leak.Secret, error) {
 	var secrets []leak.Secret
 	for _, file := range opened.Files {
 		for _, root := range file.Roots {
+			if err := CheckSize(root); err != nil {
+				return nil, err
+			}
 			for path, leaf := range root.Leaves() {
 				if !IsSecret(leaf) {
 					continue

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"golang.org/x/sync/errgroup"
+	"golang.org/x/sync/semaphore"
 
 	"tfsecrets/decrypt"
 	"tfsecrets/internal/chart"
@@ -29,6 +30,7 @@ type Loaded struct {
 	all             []*stored
 	onDisk          map[string]*stored
 	files, defaults []*stored
+	size            int
 }
 
 // stored is one file as it was read. err is kept so that all failures can be reported together.
@@ -93,6 +95,9 @@ func (s *Source) Read(ctx context.Context, further ...string) (*Loaded, error) {
 	for _, path := range further {
 		l.fromDisk(path)
 	}
+	if l.size > maxTotal {
+		return nil, errTotal
+	}
 	return l, nil
 }
 
@@ -125,11 +130,14 @@ func (l *Loaded) openChart(ctx context.Context) (err error) {
 
 func (l *Loaded) keep(name string, member chart.Member, err error) *stored {
 	f := &stored{decrypt.File{Name: name, Data: member.Data, HelmMergeKeys: l.source.HelmMergeKeys}, member.Owner, err}
-	l.all = append(l.all, f)
+	l.all, l.size = append(l.all, f), l.size+len(member.Data)
 	return f
 }
 
 func (l *Loaded) fromDisk(path string) *stored {
+	if l.size > maxTotal {
+		return &stored{} // Read refuses the call, so no more is read
+	}
 	if l.onDisk[samePath(path)] == nil {
 		data, err := input.File(path, input.MaxFile)
 		if err != nil && fault.Name(path) == fault.Hidden {
@@ -161,10 +169,15 @@ func (l *Loaded) parse(parse func(decrypt.File) (*decrypt.Document, error)) (*Op
 	results := map[*stored]*parsed{}
 	var group errgroup.Group
 	group.SetLimit(parallelFiles)
+	// Parsing takes many times a file's size in memory, so large files take turns.
+	room := semaphore.NewWeighted(input.MaxFile)
 	for _, f := range l.all {
 		result := &parsed{err: f.err}
 		results[f] = result
+		size := int64(min(len(f.Data), input.MaxFile))
+		_ = room.Acquire(context.Background(), size) // the files before it end with the call's own context
 		group.Go(func() error {
+			defer room.Release(size)
 			if result.err == nil {
 				result.doc, result.err = parse(f.File)
 			}

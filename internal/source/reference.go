@@ -93,11 +93,14 @@ func parseReference(text string) reference {
 // Resolve merges the documents, with each reference replaced by what it names.
 // That is never searched for further references.
 func (v *Values) Resolve(o *Opened) (*decrypt.Node, error) {
-	r := &resolver{values: v, opened: o, roots: map[string]*decrypt.Node{}, failed: map[string]bool{}}
+	r := &resolver{values: v, opened: o, files: map[string]*referenced{}, failed: map[string]bool{}, budget: maxResult}
 	docs := make([]*decrypt.Node, len(v.docs))
 	for i, doc := range v.docs {
 		r.document = documentName(i)
 		docs[i] = r.resolve(doc, nil)
+	}
+	if r.budget < 0 {
+		return nil, errResult
 	}
 	return decrypt.Merge(docs...), errors.Join(r.failures...)
 }
@@ -106,9 +109,16 @@ type resolver struct {
 	values   *Values
 	opened   *Opened
 	document string
-	roots    map[string]*decrypt.Node // each file's documents, merged
-	failed   map[string]bool          // the files whose own failure has been reported
+	files    map[string]*referenced
+	failed   map[string]bool // the files whose own failure has been reported
 	failures []error
+	budget   int // what is left of maxResult
+}
+
+// referenced is one file's documents, merged.
+type referenced struct {
+	root *decrypt.Node
+	find func(path string) (*decrypt.Node, error)
 }
 
 func (r *resolver) resolve(n *decrypt.Node, path decrypt.Path) *decrypt.Node {
@@ -130,7 +140,7 @@ func (r *resolver) resolve(n *decrypt.Node, path decrypt.Path) *decrypt.Node {
 	return out
 }
 
-// substitute returns nil for a file that has been reported already.
+// substitute returns nil for a failure that is reported elsewhere.
 func (r *resolver) substitute(text string, references []reference) (*decrypt.Node, error) {
 	var plain, sealed strings.Builder
 	secret, copied := false, 0
@@ -139,6 +149,8 @@ func (r *resolver) substitute(text string, references []reference) (*decrypt.Nod
 		switch {
 		case target == nil:
 			return nil, err
+		case spend(&r.budget, target, 0) != nil:
+			return nil, nil // Resolve reports it once
 		case ref.start == 0 && ref.end == len(text):
 			return target, nil
 		case target.Kind >= decrypt.List || target.Kind == decrypt.Null:
@@ -165,17 +177,18 @@ func (r *resolver) target(ref reference) (*decrypt.Node, error) {
 	if r.failed[path] = file.err != nil; file.err != nil {
 		return nil, file.err
 	}
-	if r.roots[path] == nil {
-		r.roots[path] = decrypt.Merge(file.doc.Roots...)
+	if r.files[path] == nil {
+		root := decrypt.Merge(file.doc.Roots...)
+		r.files[path] = &referenced{root, root.Selector()}
 	}
-	switch root := r.roots[path]; {
+	switch root := r.files[path].root; {
 	case ref.wholeFile && root.Kind == decrypt.Map:
 		return nil, fault.New("%s is not a binary file, so the reference needs a key", ref.label()).
 			Hint("add #/KEY to it, or #/ for the whole document")
 	case len(ref.keys) == 0:
 		return root, nil
 	}
-	target, err := r.roots[path].Select(ref.keys.String())
+	target, err := r.files[path].find(ref.keys.String())
 	if err != nil {
 		return nil, fault.New("nothing is at %s", ref.label()).Hint("%s. Inside a longer string, a reference must end with +", fault.Of(err).Next)
 	}

@@ -77,7 +77,7 @@ func Run(ctx context.Context, opts Options) (report Report, err error) {
 		b.tf.planFile, err = filepath.Abs(filepath.Join(private, "plan"))
 	}
 	if err != nil {
-		return report, fault.New("cannot make a private folder for plans: %s", input.Reason(err)).Hint("check TMPDIR")
+		return report, fault.New("cannot make a private folder for plans: %s", input.Reason(err)).Hint(tempHint)
 	}
 	removeScratch(b.Dir)
 	err = b.run(ctx)

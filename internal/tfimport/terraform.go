@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/tidwall/gjson"
@@ -64,6 +65,9 @@ func (t *terraform) run(ctx context.Context, c command) ([]byte, error) {
 		next = "use import = blocks, and let your own apply import it"
 	}
 	failure := fault.New("%s failed in %s%s", command, t.dir, headlines(stdout.String(), stderr.String())).Hint("%s", next)
+	if err := t.checkTempSpace(); err != nil {
+		return nil, fault.In(command+" failed", err)
+	}
 	said := strings.Join(strings.Fields(stdout.String()+stderr.String()), " ")
 	if strings.Contains(said, "terraform init") || strings.Contains(said, "tofu init") {
 		return nil, failure.Kind(errNeedsInit)
@@ -72,6 +76,18 @@ func (t *terraform) run(ctx context.Context, c command) ([]byte, error) {
 		return nil, failure.Kind(errNoWorkspaces)
 	}
 	return nil, failure
+}
+
+const tempHint = "free some space in the temporary folder, or point TMPDIR at another one"
+
+// checkTempSpace looks for itself, because Terraform reports a full disk in many ways, or as a provider that crashed.
+func (t *terraform) checkTempSpace() error {
+	probe := t.planFile + ".probe"
+	defer os.Remove(probe)
+	if err := os.WriteFile(probe, make([]byte, 1<<20), 0o600); errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) {
+		return fault.New("the temporary folder %s is full", os.TempDir()).Hint(tempHint)
+	}
+	return nil
 }
 
 // headlines keeps each error's title and place. The rest quotes source, values

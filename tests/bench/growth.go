@@ -4,9 +4,6 @@ import (
 	"bytes"
 	"crypto/rand"
 	"fmt"
-	"log"
-	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/getsops/sops/v3"
@@ -20,16 +17,12 @@ func (b *bench) growth() {
 		format, layout, _ := strings.Cut(shape, " ")
 		sizes := []int{10_000, 100_000}
 		for _, size := range sizes {
-			must(0, os.WriteFile(filepath.Join(b.sh.Dir, fmt.Sprint(size)), b.largeFile(format, layout, size), 0o600))
+			b.write(fmt.Sprint(size), b.largeFile(format, layout, size))
 		}
 		for _, command := range []string{"decrypt", "helm"} {
 			side := func(size int) func() sample {
 				return func() sample {
-					s := b.time(b.sh, "tfsecrets", command, "--file", fmt.Sprint(size))
-					if strings.Count(s.outcome, "value-") != size {
-						log.Panicf("%s of %s lost values", command, shape)
-					}
-					return s
+					return b.time(b.sh, "tfsecrets", command, "--file", fmt.Sprint(size)).having(size, "value-")
 				}
 			}
 			m := alternate(7, false, side(sizes[0]), side(sizes[1]))

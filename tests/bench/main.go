@@ -1,5 +1,5 @@
 // Command bench times whole tfsecrets processes against their peers, and prints
-// Markdown tables. Arguments choose sections: files, cloud, growth.
+// Markdown tables. Arguments choose sections: files, cloud, growth, limits, redact, plan.
 package main
 
 import (
@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"tfsecrets/tests/lab"
@@ -43,6 +44,16 @@ func main() {
 	if wanted("growth") {
 		b.growth()
 	}
+	if wanted("limits") {
+		b.directions()
+		b.refusals()
+	}
+	if wanted("redact") {
+		b.redact()
+	}
+	if wanted("plan") {
+		b.plan()
+	}
 }
 
 type bench struct {
@@ -62,15 +73,35 @@ type sample struct {
 func (s sample) ms() float64 { return s.wall.Seconds() * 1000 }
 func (s sample) mb() float64 { return float64(s.peak) / 1e6 }
 
-func (b *bench) time(sh *lab.Shell, args ...string) (s sample) {
+func (b *bench) time(sh *lab.Shell, args ...string) sample { return b.timeExit(0, sh, args...) }
+
+// timeExit is time for a run that must end with status. Unless that is 0, the outcome is standard error.
+func (b *bench) timeExit(status int, sh *lab.Shell, args ...string) (s sample) {
 	report := filepath.Join(b.Dir, "report")
 	r := sh.Run(b.measurer, append([]string{report}, args...)...)
-	if r.Status != 0 {
-		log.Panicf("%v: %s", args, r.Err)
+	if r.Status != status {
+		log.Panicf("%.200v: status %d: %.2000s", args, r.Status, r.Err)
 	}
 	must(fmt.Sscan(string(must(os.ReadFile(report))), &s.wall, &s.peak))
-	s.outcome = r.Out
+	if s.outcome = r.Out; status != 0 {
+		s.outcome = r.Err
+	}
 	return s
+}
+
+// having stops the benchmark unless the outcome holds text count times.
+func (s sample) having(count int, text string) sample {
+	if got := strings.Count(s.outcome, text); got != count {
+		log.Panicf("%q is there %d times, not %d: %.500s", text, got, count, s.outcome)
+	}
+	return s
+}
+
+func (b *bench) write(name string, data []byte) string {
+	path := filepath.Join(b.sh.Dir, name)
+	must(0, os.MkdirAll(filepath.Dir(path), 0o700))
+	must(0, os.WriteFile(path, data, 0o700))
+	return name
 }
 
 // alternate returns each side's medians. With compare, a first pair of runs

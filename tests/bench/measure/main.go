@@ -20,7 +20,7 @@ func main() {
 	start := time.Now()
 	err := cmd.Run()
 	elapsed := time.Since(start)
-	if err == nil {
+	if cmd.ProcessState != nil {
 		peak := cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss
 		if runtime.GOOS != "darwin" {
 			peak *= 1024
@@ -31,4 +31,5 @@ func main() {
 		fmt.Fprintf(os.Stderr, "%v\n", err)
 		os.Exit(1)
 	}
+	os.Exit(cmd.ProcessState.ExitCode())
 }
