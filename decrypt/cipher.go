@@ -34,7 +34,7 @@ type valueCipher struct{ aead cipher.AEAD }
 func newCipher(key []byte) (valueCipher, error) {
 	block, err := aes.NewCipher(key)
 	if err != nil {
-		return valueCipher{}, fault.New("the key service returned something that is no data key").Hint(restoreHint)
+		return valueCipher{}, fault.New("the key service's answer is not a sops data key").Hint(restoreHint)
 	}
 	aead, err := cipher.NewGCMWithNonceSize(block, nonceSize)
 	return valueCipher{aead}, err

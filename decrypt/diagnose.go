@@ -40,7 +40,7 @@ func explain(text []byte, format, found Format, err error) error {
 	case errors.Is(err, errTooDeep), errors.Is(err, errAliases):
 		return err
 	case len(bytes.TrimSpace(text)) == 0:
-		return fault.New("is empty").Hint("a redirect onto the same name empties a file; restore it from version control")
+		return fault.New("is empty").Hint("restore it from version control; a command like `sops encrypt a.yaml > a.yaml` empties the file")
 	case bytes.HasPrefix(text, []byte("version https://git-lfs")):
 		return fault.New("is a Git LFS pointer, not the file itself").Hint("run `git lfs pull`, or turn on LFS in the checkout step")
 	case (has("<<<<<<<") || has(">>>>>>>")) && conflict.Match(text):

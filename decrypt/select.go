@@ -85,7 +85,7 @@ func (s *selector) noMatch(path string, reached Path, at *Node) error {
 		}
 		return err.Hint("%s has the keys: %s", reached.Label(), s.offers[at])
 	case List:
-		return err.Hint("%s is a list of %d, indexed like hosts.0", reached.Label(), len(at.Items))
+		return err.Hint("%s is a list of %d; name an element by its index, as in hosts.0", reached.Label(), len(at.Items))
 	}
 	return err.Hint("%s is a single value", reached.Label())
 }

@@ -69,13 +69,13 @@ func (c *Client) classify(err error, permission string) *fault.Error {
 	case code == http.StatusUnauthorized:
 		return fault.New("Google did not accept the credentials").Hint("log in again, or renew GOOGLE_OAUTH_ACCESS_TOKEN, which lasts an hour")
 	case code == http.StatusTooManyRequests:
-		return answered.Hint("the project's quota stayed exhausted; it is safe to run again").Kind(errOverQuota)
+		return answered.Hint("the project is still over its quota; it is safe to run again later").Kind(errOverQuota)
 	case code == http.StatusInternalServerError, code == http.StatusServiceUnavailable:
 		return answered.Hint("it is safe to run again").Kind(errServerError)
 	case code >= http.StatusInternalServerError: // a gateway gave up, and the server may not have
 		return answered.Hint("it is safe to run again").Kind(errNoAnswer)
 	}
-	return answered.Hint("check the endpoint, and the secret's replica locations, KMS keys and labels (lower case)")
+	return answered.Hint("check the endpoint, and the secret's replica locations, KMS keys and labels; labels must be in lower case")
 }
 
 func refusedSettings(body string) *fault.Error {
@@ -113,5 +113,5 @@ func (c *Client) forbidden(reason, permission string) *fault.Error {
 		return fault.New("billing is disabled for %s", named).Hint("link a billing account to it")
 	}
 	return fault.New("permission %s is missing in project %s", permission, c.project).
-		Hint("grant it to this identity, or check the project id: one that does not exist is denied too").Kind(errDenied)
+		Hint("grant it to this identity, or check the project id, because Google gives the same answer for a project that does not exist").Kind(errDenied)
 }

@@ -107,10 +107,10 @@ func (w *writer) decidePush(ctx context.Context) result {
 	case top == nil && enabled && sameMarker:
 		return done(Unchanged)
 	case w.attempted && w.hasUnsettledVersion() && !readable:
-		return failed(fault.New("the answer to our add was lost, and version %d, which has appeared since, may or may not be ours", listed.number).
+		return failed(fault.New("Secret Manager's answer was lost, so it is not known whether the new version %d is the value that was sent", listed.number).
 			Hint("push again with overwrite, or with secretmanager.versions.access so that it can compare"))
 	case !fills && !syncs && !w.job.overwrite:
-		w.api.notify(" is kept: " + w.whyKept() + "; overwrite adds a version over that")
+		w.api.notify(" is kept: " + w.whyKept() + "; give overwrite to add the value anyway")
 		return done(Kept)
 	case w.job.sync && seen.record.unreadable:
 		return failed(errUnreadable)
@@ -147,11 +147,11 @@ func (w *writer) whyKept() string {
 	case Unknown:
 		return "its latest version may be a real value or a placeholder"
 	case Placeholder:
-		return "its placeholder may lie over a real value"
+		return "its placeholder may hide a real value in an earlier version"
 	}
 	switch {
 	case w.job.sync:
-		return "it has a real value that no push is known to have added"
+		return "it has a real value that was not added by push, as far as its record shows"
 	case w.seen.record.isPushed(w.seen.latest):
 		return "it has a value from an earlier push, which sync would replace"
 	}

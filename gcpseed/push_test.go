@@ -84,7 +84,7 @@ func TestPushInTrouble(t *testing.T) {
 	})
 	inBubble(t, "or is reported", func(t *testing.T, cloud *localgcp.Cloud) {
 		_, err := push(t, connect(t, cloud, localgcp.Editor, personFirst(cloud)), gcpseed.PushOptions{})
-		require.ErrorContains(t, err, "version 1 got in just before ours")
+		require.ErrorContains(t, err, "someone added version 1 just before")
 	})
 	inBubble(t, "without a claim, a seeder's placeholder may be covered", func(t *testing.T, cloud *localgcp.Cloud) {
 		outcome, err := push(t, connect(t, cloud, localgcp.Adder, onFirstAdd(func(deliver func() *http.Response) (*http.Response, error) {

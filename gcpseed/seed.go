@@ -153,7 +153,7 @@ func (w *writer) recordKnownPlaceholder(ctx context.Context) error {
 
 func (w *writer) unusableError(state string) error {
 	latest := w.seen.latest
-	err := fault.New("its latest version, %d, is %s, so nothing can read it; a placeholder would hide that", latest.number, state)
+	err := fault.New("its latest version, %d, is %s, so nothing can read it. No placeholder was added, because that would hide the problem", latest.number, state)
 	// In doubt, it may be a placeholder that a seeder disabled just before it was killed.
 	if state == "destroyed" || w.seen.record.seedInDoubt(latest) {
 		return err.Hint("add a value with `%s`", w.api.addCommand())

@@ -47,7 +47,7 @@ func (w *writer) settle(ctx context.Context) result {
 	}
 	if h.rightful > 0 && !bytes.Equal(h.payloads[top.number], w.job.payload) {
 		if w.yielded = true; h.rightful < top.number && w.attempted {
-			w.api.notify(": a real value got in just before our version, and was put back on top")
+			w.api.notify(": someone added a real value at the same time, so that value was added again to make it the latest")
 		}
 	}
 	if err := w.conclude(ctx, found); err != nil {
@@ -76,8 +76,8 @@ func (w *writer) settleWithoutReading(ctx context.Context) result {
 	case r.isPlaceholder(latest), latest.state != pb.SecretVersion_ENABLED, !r.seedInDoubt(latest) && !w.sentPlaceholder():
 		// The latest version is a known placeholder, is not served, or cannot be ours. So it hides nothing.
 	case latest.number == 1:
-		w.api.notify(": an interrupted seed leaves it unknown whether version 1 is a placeholder; " +
-			"a seed that may read payloads settles that, and so does a later version")
+		w.api.notify(": a seed was interrupted, so it is not known whether version 1 is a placeholder; " +
+			"to settle that, run seed with secretmanager.versions.access, or add a value")
 	default:
 		return failed(w.doubtError())
 	}
@@ -104,13 +104,13 @@ func (w *writer) doubtError() error {
 	case w.pending.Version == latest.number && !w.pending.Shared:
 		return w.pushCoversError(latest.number)
 	case w.pending.mustNotCover():
-		return fault.New("a push was interrupted, and its value may lie over one that someone added at the same time; "+
+		return fault.New("a push was interrupted, and its value may hide one that someone added at the same time; "+
 			"versions %d to %d are intact", w.pending.Next, latest.number).
-			Hint("run the same push again with secretmanager.versions.access, which puts it right; or choose the right value, " +
+			Hint("run the same push again with secretmanager.versions.access, which repairs this; or choose the right value, " +
 				"and push it with overwrite")
 	}
-	return fault.New("a seed was interrupted, and version %d may be its placeholder, over a real value", latest.number).
-		Hint("run seed with secretmanager.versions.access, which puts it right; or add the real value again after %s", settled)
+	return fault.New("a seed was interrupted, and version %d may be its placeholder, which would hide a real value", latest.number).
+		Hint("run seed with secretmanager.versions.access, which repairs this; or add the real value again after %s", settled)
 }
 
 func (w *writer) placeholderCoversError(ours int64, disabled bool) error {
@@ -118,13 +118,13 @@ func (w *writer) placeholderCoversError(ours int64, disabled bool) error {
 	if disabled {
 		state = "has been disabled"
 	}
-	return fault.New("another version got in just before our placeholder, version %d, which %s; the value in version %d is intact",
+	return fault.New("someone added a value just before the placeholder, version %d, which %s; the value in version %d is intact",
 		ours, state, ours-1).
-		Hint("add the real value again with `%s`, or run seed with secretmanager.versions.access, which puts it back on top", w.api.addCommand())
+		Hint("add the real value again with `%s`, or run seed with secretmanager.versions.access, which does that for you", w.api.addCommand())
 }
 
 func (w *writer) pushCoversError(ours int64) error {
-	return fault.New("version %d got in just before ours, version %d, and is intact but no longer the latest", ours-1, ours).
-		Hint("add the right value again with `%s`, or run again with secretmanager.versions.access, which puts version %d back on top",
+	return fault.New("someone added version %d just before this run added version %d; their value is intact, but is no longer the latest", ours-1, ours).
+		Hint("add the right value again with `%s`, or run again with secretmanager.versions.access, which makes the value of version %d the latest again",
 			w.api.addCommand(), ours-1)
 }

@@ -146,7 +146,7 @@ func (v *view) noteWrite(ctx context.Context, meta *pb.Secret, writeErr error) (
 func (v *view) pauseAfterConflict(ctx context.Context, conflict *fault.Error) error {
 	v.metaIsOwnWrite, v.knownToExist = false, true
 	if v.conflicts++; v.conflicts > maxConflicts {
-		return fault.New("%s, again and again: reads are lagging behind, or something keeps changing the secret", conflict.Cause).
+		return fault.New("%s, on every try. Either Secret Manager's reads are lagging, or something keeps changing the secret", conflict.Cause).
 			Hint("run again in a few minutes; if it persists, %s", conflict.Next)
 	}
 	return v.pace.pause(ctx, longPause)

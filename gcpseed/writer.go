@@ -88,7 +88,7 @@ func (w *writer) step(ctx context.Context) result {
 	switch {
 	case seen.meta == nil && seen.latest.number > 0:
 		// The secret's own record lags, and without it an unfinished claim would go unseen.
-		return lookAgain.unless(seen.pauseAfterConflict(ctx, fault.New("it has versions, and yet is not found").Hint("check that it exists")))
+		return lookAgain.unless(seen.pauseAfterConflict(ctx, fault.New("Secret Manager lists versions of it, but says that it does not exist").Hint("check that it exists")))
 	case seen.meta == nil && w.job.mustExist:
 		return failed(fault.New("it does not exist, and create is false").Hint("check the id and the project, or create the secret first"))
 	case !claimIsOurs && seen.claimIsLive():

@@ -58,7 +58,7 @@ func TestTheRecordedOwner(t *testing.T) {
 	backend := func(path string) string { return "terraform {\n backend \"local\" { path = \"" + path + "\" }\n}\n" }
 	dev, cloud := root(t, envSecret+backend("dev.tfstate"))
 	cloud.Add("dev-key", "REAL-VALUE")
-	assert.Contains(t, dev.fails("bootstrap", "--adopt", "never"), "adopt is never")
+	assert.Contains(t, dev.fails("bootstrap", "--adopt", "never"), "adopt = never forbids")
 	assert.Empty(t, cloud.Secret("dev-key").GetAnnotations())
 	assert.Contains(t, dev.run("tfsecrets", "bootstrap").Err, "no state is known to hold it; adopting it")
 	owner := cloud.Secret("dev-key").GetAnnotations()[ownerKey]

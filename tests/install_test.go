@@ -7,7 +7,9 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"runtime"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -57,12 +59,67 @@ func TestArchive(t *testing.T) {
 
 func TestInstallFromAClone(t *testing.T) {
 	t.Parallel()
-	need(t, "git")
-	if _, err := os.Stat(filepath.Join(theLab.Repo, ".git")); err != nil && os.Getenv("CI") != "true" {
-		t.Skip("needs a git checkout")
-	}
+	needCheckout(t)
 	u, _ := cloudUser(t)
 	u.run("git", "clone", "--quiet", "file://"+theLab.Repo, filepath.Join(u.Home, "clone"))
 	goTool(t, filepath.Join(u.Home, "clone"), []string{"GOBIN=" + u.Dir}, "install", ".")
 	u.runsBothHalves("./tfsecrets")
+}
+
+// The addresses come from the README, with a local clone in place of the host.
+func TestModulesFromAGitAddress(t *testing.T) {
+	t.Parallel()
+	needCheckout(t)
+	host := newUser(t)
+	host.run("git", "clone", "--quiet", "--bare", "file://"+theLab.Repo, "tfsecrets.git")
+	readme := repoFile(t, "README.md")
+	useGit := func(u *user, module string) {
+		address := regexp.MustCompile(`git::https://[^/]+(/\S+//modules/` + module + `\?ref=([\w.]+))`).FindStringSubmatch(readme)
+		require.NotNil(u.t, address)
+		assert.Contains(u.t, repoFile(u.t, "Makefile"), "VERSION ?= "+strings.TrimPrefix(address[2], "v")+"\n")
+		u.run("git", "-C", filepath.Join(host.Dir, "tfsecrets.git"), "tag", "--force", address[2])
+		u.editMain("../../../modules/"+module, "git::file://"+host.Dir+address[1])
+	}
+	t.Run("helm-release", func(t *testing.T) {
+		u, secret := clusterUser(t)
+		need(t, "terraform")
+		useGit(u.enter("helm-release"), "helm-release")
+		u.tf(0, "terraform", "init")
+		u.tf(0, "terraform", "apply")
+		assertRunner(t, secret("runner"), exampleToken)
+	})
+	t.Run("gcp-secrets", func(t *testing.T) {
+		u, _ := cloudUser(t)
+		need(t, "tofu")
+		useGit(u.enter("cloud-run-local-exec"), "gcp-secrets")
+		u.encrypt("secrets.yaml", "api-key: from-git\n")
+		u.tf(0, "tofu", "init")
+		u.tf(0, "tofu", "apply")
+		assert.Equal(t, "unchanged", u.result("push", "--file", "secrets.yaml")["api-key"])
+	})
+}
+
+func TestGitHubRecipePassesActionlint(t *testing.T) {
+	t.Parallel()
+	need(t, "actionlint")
+	recipe := regexp.MustCompile("(?s)## GitHub Actions.*?```yaml\n(.*?)```").FindStringSubmatch(repoFile(t, "docs/pipelines.md"))
+	require.NotNil(t, recipe)
+	u := newUser(t)
+	u.run("actionlint", u.write("deploy.yml", recipe[1]))
+	u.exits(1, "actionlint", u.write("broken.yml", strings.Replace(recipe[1], "runs-on", "runs_on", 1)))
+}
+
+func repoFile(t *testing.T, name string) string {
+	t.Helper()
+	text, err := os.ReadFile(filepath.Join(theLab.Repo, name))
+	require.NoError(t, err)
+	return string(text)
+}
+
+func needCheckout(t *testing.T) {
+	t.Helper()
+	need(t, "git")
+	if _, err := os.Stat(filepath.Join(theLab.Repo, ".git")); err != nil && os.Getenv("CI") != "true" {
+		t.Skip("needs a git checkout")
+	}
 }

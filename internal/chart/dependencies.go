@@ -66,7 +66,7 @@ func (c *Chart) pair(aliases bool) {
 	paired, names := map[*Chart]bool{}, map[string]bool{}
 	add := func(d Dependency) {
 		if names[d.Name] {
-			c.unclear = fault.New("%s gives two subcharts the name %s, and Helm's choice between their values is not fixed",
+			c.unclear = fault.New("%s gives two subcharts the name %s, so Helm may take the values of either",
 				c.Path("Chart.yaml"), fault.Name(d.Name)).Hint("give each an exact version and an alias of its own")
 		}
 		names[d.Name], paired[d.Chart], c.dependencies = true, true, append(c.dependencies, d)

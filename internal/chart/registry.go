@@ -158,7 +158,7 @@ func explain(err error, host, version string) error {
 	case status != 0:
 		return fault.New("the registry answered %d %s", status, http.StatusText(status)).Hint("run again later")
 	case fault.Network(err) != "":
-		return fault.New("%s", fault.Network(err)).Hint("check the address, the network and timeout; SSL_CERT_FILE names a private authority")
+		return fault.New("%s", fault.Network(err)).Hint("check the address, the network and timeout; for a private certificate authority, set SSL_CERT_FILE")
 	}
 	return fault.New("the registry's answer is not a whole chart, or does not match its digest").Hint("try `helm pull` on it")
 }

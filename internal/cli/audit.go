@@ -18,8 +18,8 @@ func auditCommand() *command {
 	return &command{
 		name:    "audit",
 		summary: "Look for your secrets in a state file, a saved plan, a JSON plan or a log",
-		about: `The result maps each secret that was found to the places where it is, and never shows
-a value. The exit status is 3 if there is any. The input may have up to 1 GiB.`,
+		about: `The result names each secret that was found and says where it is. It never shows a
+value. The exit status is 3 if any secret was found. The input can be up to 1 GiB.`,
 		example: `  terraform state pull | tfsecrets audit --file secrets.yaml --input -
   {"db.password":"helm_release.app attributes.set_sensitive.0.value"}
 

@@ -116,12 +116,14 @@ func rootCommand(con *console) *cobra.Command {
 	cobra.MousetrapHelpText = ""
 	root := &cobra.Command{
 		Use:   "tfsecrets",
-		Short: "Secrets for Terraform: sops files into Helm releases, placeholders into Secret Manager",
-		Long: `Secrets for Terraform: sops files into Helm releases, placeholders into Secret Manager.
+		Short: "Get secrets from sops files into Helm releases and Google Secret Manager",
+		Long: `tfsecrets gets secrets from sops files into Helm releases and Google Secret Manager,
+and keeps them out of Terraform's logs and state.
 
-Each option is a flag (--age-key-file) and a key of a JSON query ("age_key_file"),
-read from standard input or from TFSECRETS_QUERY. The result is one JSON object of
-strings. Exit status: 0 done, 1 failed, 2 usage, 3 a gate is not met.`,
+Give an option as a flag (--age-key-file), or as a key ("age_key_file") of a JSON
+query on standard input or in TFSECRETS_QUERY. Most commands print one JSON object
+of strings. The exit status is 0 for success, 1 for a failure, 2 for wrong usage,
+and 3 when a check such as --require is not met.`,
 		Version:       buildVersion(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
@@ -166,7 +168,7 @@ func (c *command) cobra(con *console) *cobra.Command {
 			if len(args) > 0 && c.stream == nil {
 				// An argument may be a value, so it is not repeated.
 				return fault.Usage("unexpected argument").Kind(query.ErrMissing).
-					Hint("name a file with --file, a secret with --secret, and set a switch as --dry-run=false")
+					Hint("name a file with --file and a secret with --secret; to turn a switch off, write it like --dry-run=false")
 			}
 			return c.execute(cmd.Context(), con, flags, args)
 		},

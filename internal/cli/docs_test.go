@@ -133,7 +133,9 @@ func TestDocsQuoteHCLFromTheExamples(t *testing.T) {
 	}
 	for path, text := range manual(t) {
 		for _, block := range regexp.MustCompile("(?s)```hcl\n(.*?)```").FindAllStringSubmatch(text, -1) {
-			quoted := regexp.MustCompile(strings.ReplaceAll(regexp.QuoteMeta(fold(block[1])), `# \.\.\.`, ".*"))
+			// The docs name a module by its git address, and the examples by its path.
+			local := regexp.MustCompile(`git::\S+//(modules/[\w-]+)\?ref=[\w.]+`).ReplaceAllString(fold(block[1]), "../../../$1")
+			quoted := regexp.MustCompile(strings.ReplaceAll(regexp.QuoteMeta(local), `# \.\.\.`, ".*"))
 			assert.True(t, slices.ContainsFunc(examples, quoted.MatchString), "%s has HCL that no example has:\n%s", path, block[1])
 		}
 	}

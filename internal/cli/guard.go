@@ -14,8 +14,9 @@ func guardCommand() *command {
 	return &command{
 		name:    "guard",
 		summary: "Stop a Helm release that still holds sops ciphertext or a marker",
-		about: `A Helm post-renderer: it copies manifests from standard input to standard output
-byte for byte, or fails and names each object and field.`,
+		about: `This is a Helm post-renderer. It copies manifests from standard input to standard
+output unchanged. If they hold sops ciphertext, or a marker that stands in for a
+secret, it fails instead, and names each object and field.`,
 		example: `  helm template app ./chart | tfsecrets guard
 
   postrender = { binary_path = "tfsecrets", args = ["guard"] }`,

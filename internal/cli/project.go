@@ -26,7 +26,7 @@ type project struct {
 func (p *project) options() []query.Option {
 	return []query.Option{
 		query.String(&p.id, "project", "ID", "the Google Cloud project; by default GOOGLE_PROJECT"),
-		query.List(&p.secrets, "secret", "ID", "the secrets' ids; a list, or separated by commas"),
+		query.List(&p.secrets, "secret", "ID", "the secrets' ids, as a list or separated by commas"),
 	}
 }
 

@@ -33,15 +33,17 @@ func pushCommand() *command {
 	c := &pushCall{create: true, output: "outcomes"}
 	project := c.project.options()
 	project[1].IfEmpty = "so it does not narrow down the secrets: every key of the file is pushed"
-	create := query.Bool(&c.create, "create", "create a secret that is missing; with false, that is an error")
+	create := query.Bool(&c.create, "create", "create each secret that is missing; with false, a missing secret is an error")
 	create.Default = "true"
 	return &command{
 		name:    "push",
 		summary: "Put real values into Secret Manager, from a sops file, standard input or a prompt",
-		about: `It fills missing, empty and placeholder secrets. With sync it also replaces what an
-earlier push added, and with overwrite anything. From a sops file the ids are its
-top-level keys, or the names in pick; secret narrows them down. Values go byte for
-byte, a final line break included.
+		about: `It fills each secret that is missing, has no version or holds a placeholder. With
+--sync it also replaces values that an earlier push added. With --overwrite it replaces
+any value.
+
+The secrets' ids are the top-level keys of the sops file, or the names in --pick. Use
+--secret to push only some. A value is stored exactly, with any final line break.
 
 Do not run it from data "external", where it would write during every plan. Give the
 file to modules/gcp-secrets instead.`,
@@ -55,12 +57,12 @@ file to modules/gcp-secrets instead.`,
 			query.String(&c.valueFile, "value_file", "PATH", "take the one secret's value from this file, or from standard input with -"),
 			query.Bool(&c.prompt, "prompt", "ask on the terminal for each secret that still needs a value"),
 			query.Bool(&c.want.AsJSON, "as_json", "store a map or a list as JSON text"),
-			query.Bool(&c.push.Sync, "sync", "also replace a value that an earlier push added, but none that anyone else added"),
-			query.Bool(&c.push.Overwrite, "overwrite", "add a version even where the latest is another real value"),
-			requireOption(&c.require, "exit with status 3 if any secret is kept, or with prompt skipped", "pushed"),
+			query.Bool(&c.push.Sync, "sync", "also replace values that an earlier push added; values that anyone else added are kept"),
+			query.Bool(&c.push.Overwrite, "overwrite", "add the value even if the secret already has another real value"),
+			requireOption(&c.require, "exit with status 3 if a secret keeps another value, or is skipped at the prompt", "pushed"),
 			create,
 		}, c.settings.options(), []query.Option{
-			query.Choice(&c.output, "output", "sealed only prints each value's marker, which needs no key and writes nothing", "outcomes", "sealed"),
+			query.Choice(&c.output, "output", "the form of the result; sealed only prints each value's marker, and needs no key", "outcomes", "sealed"),
 			plannedOption(&c.want.Planned),
 			dryRunOption(&c.push.DryRun),
 		}),
@@ -101,7 +103,7 @@ func (c *pushCall) run(ctx context.Context, con *console) ([]byte, error) {
 	}
 	left := slices.DeleteFunc(slices.Sorted(maps.Keys(done)), func(id string) bool { return done[id] != unmet })
 	if err == nil && c.require != "" && len(left) > 0 {
-		err = fault.New("not pushed: %s", strings.Join(left, ", ")).Kind(errGate).Hint("%s", remedy)
+		err = fault.New("these secrets were not pushed: %s", strings.Join(left, ", ")).Kind(errGate).Hint("%s", remedy)
 	}
 	return out, err
 }
@@ -114,9 +116,9 @@ func (c *pushCall) check() (err error) {
 	fromFile := c.source.Given() || c.source.Narrowed() || c.want.Planned != nil || c.output == "sealed"
 	switch {
 	case c.prompt && (fromFile || c.valueFile != ""):
-		return fault.Usage("prompt goes with no sops file and no value_file").Hint("write --prompt alone, or with --secret")
+		return fault.Usage("prompt cannot be used together with a sops file or value_file").Hint("write --prompt alone, or with --secret")
 	case c.valueFile != "" && (fromFile || len(c.want.Only) != 1):
-		return fault.Usage("value_file goes with exactly one secret, and with no sops file").Hint("write --secret ID --value-file PATH")
+		return fault.Usage("value_file needs exactly one secret, and cannot be used together with a sops file").Hint("write --secret ID --value-file PATH")
 	case c.project.secrets != nil && len(c.want.Only) == 0:
 		return fault.Usage("secret is an empty list").Hint("leave it out to push every key of the file")
 	case !c.prompt && c.valueFile == "" && !c.source.Given():

@@ -25,9 +25,9 @@ type search struct {
 func (s *search) options() []query.Option {
 	s.minLength = 8
 	return append([]query.Option{
-		query.List(&s.known.Files, "file", "PATH", "sops files whose secrets to look for; they all count, and are not merged"),
-		query.List(&s.known.Dirs, "dir", "PATH", "folders in which every sops file counts, at any depth"),
-		query.Count(&s.minLength, "min_length", "leave out values with fewer characters, since they occur in any text"),
+		query.List(&s.known.Files, "file", "PATH", "look for the secrets of these sops files; they are not merged, so every value counts"),
+		query.List(&s.known.Dirs, "dir", "PATH", "look for the secrets of every sops file in these folders and below them"),
+		query.Count(&s.minLength, "min_length", "ignore values with fewer characters than this, because they would match ordinary text"),
 	}, identityOptions(&s.known.Identity)...)
 }
 
@@ -38,7 +38,7 @@ func (s *search) matcher(ctx context.Context, con *console) (*leak.Matcher, erro
 	}
 	m := leak.NewMatcher(secrets, s.minLength)
 	if left := slices.Compact(slices.Sorted(slices.Values(m.TooShort))); len(left) > 0 {
-		con.warn("these are booleans or shorter than min_length, so they are not looked for: " + strings.Join(left, ", "))
+		con.warn("these values are not looked for, because they are booleans or shorter than min_length: " + strings.Join(left, ", "))
 	}
 	return m, nil
 }
@@ -49,9 +49,10 @@ func redactCommand() *command {
 	return &command{
 		name:    "redact",
 		summary: "Run a command, and replace each secret in its output with the secret's name",
-		about: `It finds the encrypted values of your sops files also when they are escaped, encoded or
-wrapped. Standard input, Ctrl-C and the exit status pass through. If a file cannot be
-opened, the command is not run. With no command, it filters standard input.`,
+		about: `It finds the encrypted values of your sops files, even when they are escaped, encoded or
+wrapped. The command gets your standard input and Ctrl-C, and its exit status becomes
+that of redact. If a sops file cannot be opened, the command is not run. With no
+command, redact filters standard input.`,
 		example: `  tfsecrets redact --file secrets.yaml -- terraform apply
 
   tfsecrets redact --dir . < old.log > clean.log`,

@@ -23,10 +23,12 @@ func seedCommand() *command {
 	return &command{
 		name:    "seed",
 		summary: "Give a random placeholder to each secret that has never had a version",
-		about: `Missing secrets are created. It is safe to rerun, to run in parallel and to kill: a
-real value is never disabled or destroyed. If one arrives just before the placeholder,
-seed puts it back on top or fails. When a kill or a lost reply hides that race, the
-next seed does so instead, and status says unknown until then.`,
+		about: `It creates the secrets that are missing. You can rerun it, run it in parallel or kill
+it: a real value is never disabled or destroyed.
+
+If someone adds a real value at the same moment, seed makes that value the latest
+again, or fails and says so. If seed is killed before it can do that, status says
+unknown until the next seed has repaired it.`,
 		example: `  tfsecrets seed --project my-project --secret db-password,api-key
   {"api-key":"seeded","db-password":"kept"}`,
 		options: slices.Concat(c.options(), []query.Option{impersonateOption(&c.impersonate)}, c.settings.options(), seedOptions(&c.seed)),
@@ -42,9 +44,9 @@ func seedOptions(to *gcpseed.SeedOptions) []query.Option {
 	to.Rules = &gcpseed.SeedRules{}
 	return []query.Option{
 		placeholder,
-		query.Map(&to.Rules.PlaceholderFor, "placeholder_for", "ID=TEMPLATE", "a template for one secret, such as a URL or a JSON document"),
-		query.List(&to.Rules.Generate, "generate", "ID", "secrets whose random value is the real one, as for a session key"),
-		query.List(&to.Rules.KnownPlaceholders, "known_placeholder", "TEXT", "another tool's placeholder; a latest version that equals it is recorded as one"),
+		query.Map(&to.Rules.PlaceholderFor, "placeholder_for", "ID=TEMPLATE", "the placeholder's text for one secret, for a service that expects a URL or JSON"),
+		query.List(&to.Rules.Generate, "generate", "ID", "give these secrets a random value that counts as real, as for a session key"),
+		query.List(&to.Rules.KnownPlaceholders, "known_placeholder", "TEXT", "the text of another tool's placeholder; a secret with this value then counts as a placeholder"),
 		dryRunOption(&to.DryRun),
 	}
 }

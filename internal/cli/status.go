@@ -23,13 +23,13 @@ func statusCommand() *command {
 	return &command{
 		name:    "status",
 		summary: "Report which secrets are still placeholders",
-		about: `It reads metadata only and changes nothing, so it suits a CI gate and a data source.
-Without secret it covers the whole project. If require is not met, the exit status is 3.`,
+		about: `It reads no secret's value and changes nothing, so it is safe in CI and in a data
+source. If you name no secret, it reports on all secrets of the project.`,
 		example: `  tfsecrets status --project my-project --secret api-key --require set
   {"api-key":"placeholder","api-key.version":"1"}`,
 		options: append(c.options(),
 			impersonateOption(&c.impersonate),
-			requireOption(&c.require, "demand that each latest version can be read, or also is no placeholder", "usable", "set"),
+			requireOption(&c.require, "exit with status 3 unless every secret can be read (usable) or has a real value (set)", "usable", "set"),
 		),
 		timeout: 5 * time.Minute,
 		run:     c.run,
@@ -69,12 +69,12 @@ func (c *statusCall) run(ctx context.Context, con *console) ([]byte, error) {
 		table(con, states)
 	}
 	if len(short) > 0 {
-		err = fault.New("not %s: %s", c.require, strings.Join(short, ", ")).
-			Hint("add values in the console or with `tfsecrets push`, which needs overwrite where the latest is disabled, destroyed or unknown").
+		err = fault.New("these secrets are not %s: %s", c.require, strings.Join(short, ", ")).
+			Hint("add their values in the console or with `tfsecrets push`; for one that is disabled, destroyed or unknown, push needs overwrite").
 			Kind(errGate)
 	}
 	if c.require != "" && len(statuses) == 0 {
-		err = fault.New("the project has no secrets, so there is nothing to require").Hint("check project, or name the secrets").Kind(errGate)
+		err = fault.New("the project has no secrets, so require has nothing to check").Hint("check project, or name the secrets").Kind(errGate)
 	}
 	return result.JSON(), err
 }

@@ -10,8 +10,8 @@ import (
 	"tfsecrets/internal/tftext"
 )
 
-const unmaskedRemedy = "on provider 3, give the release a set_wo_revision (modules/helm-secrets outputs one), which hides its metadata, " +
-	"and then set allow_unmasked = true; provider 2 cannot hide it"
+const unmaskedRemedy = "on Helm provider 3, give the release a set_wo_revision, which keeps its values out of plans, " +
+	"and then set allow_unmasked = true"
 
 // sendMasked makes entries that the provider masks when it prints a release's
 // metadata. It masks by splitting an entry's raw name at dots and walking maps,
@@ -22,7 +22,7 @@ func (s *splitter) sendMasked(n *decrypt.Node, path decrypt.Path) *decrypt.Node 
 	switch {
 	case slices.ContainsFunc(path, func(key string) bool { return strings.ContainsAny(key, keySpecials) }):
 		problem = fault.New(`%s has one of \ . , = [ in a key, so the Helm provider would print its value in plans`, path.Label()).
-			Hint("%s, so there rename the key and map it back in the chart", unmaskedRemedy)
+			Hint("%s. On provider 2, rename the key and map it back in the chart", unmaskedRemedy)
 	case n.Kind != decrypt.List:
 		s.send(leaves)
 		return nil
@@ -75,8 +75,9 @@ func pack(leaves []leaf, path decrypt.Path) (Entry, *fault.Error) {
 		}
 		misfits = append(misfits, leaves[i].path)
 	}
-	return Entry{}, fault.New("%s is a list that must travel in one entry to be masked, and no one type carries it: %s is not a string, and %s would not stay one",
-		path.Label(), misfits[0].Label(), misfits[1].Label()).Hint("%s, so there make the list's values all strings, or move the secret out of it", unmaskedRemedy)
+	return Entry{}, fault.New("the list %s mixes types that Helm's --set cannot keep apart: "+
+		"%s is not a string, and %s is a string that Helm would read as another type", path.Label(), misfits[0].Label(), misfits[1].Label()).
+		Hint("%s. On provider 2, make the list's values all strings, or move the secret out of it", unmaskedRemedy)
 }
 
 // send makes one entry for each leaf.

@@ -110,7 +110,7 @@ func (r *Request) read(ctx context.Context) (in inputs, err error) {
 		return in, err
 	}
 	if r.KeyOptional && Route(r.Route) != SetWO {
-		return in, fault.Usage("key_optional goes only with output = set_wo").Hint("on another route, the release would lose its secrets")
+		return in, fault.Usage("key_optional works only with output = set_wo").Hint("leave it out; with another output, the release would lose its secrets")
 	}
 	if r.Prefix != "" {
 		if in.prefix, _ = decrypt.ParsePath(r.Prefix); in.prefix == nil || slices.Contains(in.prefix, "") {
@@ -171,7 +171,7 @@ func (in inputs) release(opened *source.Opened, openErr error) (*Release, error)
 		files = Nest(in.prefix, files)
 	}
 	if files.Kind != decrypt.Map {
-		return nil, fault.New("Helm values are a map, and this is a single value or a list").
+		return nil, fault.New("Helm values are a map, but this document is a single value or a list").
 			Hint("place it under a key with prefix; a YAML file that was encrypted as binary needs `sops encrypt --input-type yaml`")
 	}
 	given := decrypt.Merge(own, without(files, in.overrides))

@@ -73,7 +73,7 @@ func (l leaf) check() *fault.Error {
 	switch {
 	case l.node.Kind >= decrypt.List:
 		return fault.New("%s is an empty %s in a list that holds a secret, and Helm's --set has no form for that", l.path.Label(), l.node.Flat()).
-			Hint("remove it, or move the secret out of the list; with output = set_sensitive, allow_unmasked also carries it: %s", unmaskedRemedy)
+			Hint("remove it, or move the secret out of the list. With output = set_sensitive there is a third way: %s", unmaskedRemedy)
 	case slices.Contains(l.path, ""):
 		return fault.New("%s has an empty key, and Helm's --set has no form for that", l.path.Label()).Hint("give the key a name")
 	case l.high > maxIndex || l.dots > maxDots:

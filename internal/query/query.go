@@ -52,7 +52,7 @@ func (s *Set) Read(r io.Reader, origin string) error {
 	// Escapes make a file's text longer as JSON.
 	data, err := input.Stream(r, input.MaxFile*3/2)
 	if err != nil {
-		return fault.Usage("the query in %s: %s", origin, fault.Of(err).Cause).Hint("name large input with file")
+		return fault.Usage("the query in %s: %s", origin, fault.Of(err).Cause).Hint("put large input in a file, and give its path as file")
 	}
 	data = bytes.TrimSpace(input.Text(data))
 	if len(data) == 0 {
@@ -153,7 +153,7 @@ func Unknown(kind, name string, valid []string) error {
 		return d
 	}
 	nearest := slices.MinFunc(valid, func(a, b string) int { return cost(a) - cost(b) })
-	return fault.Usage("unknown %s %s", kind, shown).Hint("the nearest is %s; --help lists them all", nearest)
+	return fault.Usage("unknown %s %s", kind, shown).Hint("the closest name is %s; --help lists them all", nearest)
 }
 
 // distance is the number of edits between two short names.

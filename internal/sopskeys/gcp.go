@@ -63,7 +63,7 @@ func (r *Ring) explainGCP(err error, creds *gcpauth.Credentials) error {
 		return ours
 	}
 	if why := whyUnreachable(err); why != "" {
-		return fault.New("tried %s: %s", creds.Origin, why).Hint(reachHint + "; SSL_CERT_FILE names a private authority")
+		return fault.New("tried %s: %s", creds.Origin, why).Hint(reachHint + "; for a private certificate authority, set SSL_CERT_FILE")
 	}
 	answer := fault.New("tried %s: Cloud KMS answered %s", creds.Origin, status.Code(err))
 	switch status.Code(err) {

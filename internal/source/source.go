@@ -41,11 +41,11 @@ func (s *Source) Narrowed() bool { return s.Select != "" || s.Pick != nil }
 func (s *Source) Check() error {
 	switch {
 	case s.Chart.Chart == "" && s.Chart != chart.Reference{}:
-		return query.Missing("chart", "repository and chart_version only say where chart is")
+		return query.Missing("chart", "repository and chart_version say where a chart is, so give its name too")
 	case !s.Given():
 		return query.Missing("one of file, content and chart", "name the sops file, as in --file secrets.yaml")
 	case s.Content != "" && (len(s.Files.Paths) > 0 || s.Chart.Chart != "" && !s.ChartDefaults):
-		return fault.Usage("content cannot go with file or chart").Hint("give the text or its path, not both")
+		return fault.Usage("content cannot be used together with file or chart").Hint("give the text or its path, not both")
 	case s.Content != "" && len(s.Content) < 300 && !strings.ContainsAny(s.Content, "\n:="):
 		return fault.Usage("content takes a sops file's text, and this looks like a path").Hint("give a path as file")
 	case s.Pick != nil && (len(s.Pick) == 0 || slices.Contains(slices.Collect(maps.Values(s.Pick)), "")):

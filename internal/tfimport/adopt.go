@@ -46,7 +46,7 @@ func (b *bootstrap) adopt(ctx context.Context, client *gcpseed.Client, candidate
 	candidates = slices.DeleteFunc(slices.Clone(candidates), func(c candidate) bool {
 		refused := c.real && b.Adopt == AdoptNever
 		if refused {
-			b.refuse(c.Address, fault.New("secret %s has a real value and is not in this state, and adopt is never", c.id).
+			b.refuse(c.Address, fault.New("secret %s has a real value and is not in this state, and adopt = never forbids importing it", c.id).
 				Hint("check the variables and the workspace; if the secret belongs here, leave adopt out"))
 		}
 		return refused

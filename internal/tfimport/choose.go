@@ -73,7 +73,7 @@ func (b *bootstrap) checkSkips(p *plan) error {
 	}
 	for _, skip := range b.Skip {
 		if !p.has(skip) {
-			return fault.Usage("skip: the plan has nothing at %s", fault.Name(skip)).Hint("mind the shell's quoting; its secrets are: %s", fault.List(addresses))
+			return fault.Usage("skip: the plan has nothing at %s", fault.Name(skip)).Hint("check that the shell kept the address's quotes; the plan's secrets are: %s", fault.List(addresses))
 		}
 	}
 	return nil

@@ -40,7 +40,7 @@ func newStage(l *lab.Lab, title, example string) *stage {
 }
 
 // Of Terraform's output, only these lines are shown.
-var headline = regexp.MustCompile(`set_sensitive|^Apply complete|^No changes|successfully initialized`)
+var headline = regexp.MustCompile(`runnerRegistrationToken|^Apply complete|^No changes|successfully initialized`)
 
 func (s *stage) run(stdin, line string, status int) {
 	if s.err != nil {
@@ -72,10 +72,9 @@ func (s *stage) has(l *lab.Lab, what string, tools ...string) bool {
 }
 
 func helmHalf(l *lab.Lab) error {
-	s := newStage(l, "A sops file into a Helm release", "gitlab-runner")
+	s := newStage(l, "A sops file into a Helm release", "helm-release")
 	fmt.Println("The values are made up, and the key is the throwaway one in examples/.")
 	s.run("", "tfsecrets decrypt --file secrets.yaml --pick token=runnerRegistrationToken", 0)
-	s.run("", "tfsecrets helm --file secrets.yaml --pick token=runnerRegistrationToken", 0)
 	if !s.has(l, "the release itself", append([]string{"terraform"}, lab.ClusterTools...)...) {
 		return s.err
 	}
@@ -87,8 +86,9 @@ func helmHalf(l *lab.Lab) error {
 	s.run("", "terraform init -no-color", 0)
 	s.run("", "terraform apply -no-color -auto-approve", 0)
 	s.run("", "terraform plan -no-color -detailed-exitcode", 0)
+	s.run("", "tfsecrets audit --file secrets.yaml --input terraform.tfstate", 0)
 	secret, err := cluster.Secret("tfsecrets-example", "runner")
-	fmt.Printf("\nThe Kubernetes API server now holds:\n  token       %s\n  cache.json  %s\n", secret.Data["token"], secret.Data["cache.json"])
+	fmt.Printf("\nThe state holds no secret, and the Kubernetes API server holds:\n  token       %s\n  cache.json  %s\n", secret.Data["token"], secret.Data["cache.json"])
 	return errors.Join(s.err, err)
 }
 
