@@ -103,7 +103,7 @@ func TestPushInTrouble(t *testing.T) {
 	})
 	inBubble(t, "or is reported", func(t *testing.T, cloud *localgcp.Cloud) {
 		_, err := push(t, connect(t, cloud, localgcp.Editor, replyLost()), gcpseed.PushOptions{Overwrite: true})
-		require.ErrorContains(t, err, "may or may not be ours")
+		require.ErrorContains(t, err, "it is not known whether the new version 1 is the value that was sent")
 		assert.Len(t, cloud.Versions(id), 1)
 	})
 	inBubble(t, "one bad value stops all", func(t *testing.T, cloud *localgcp.Cloud) {
