@@ -1,6 +1,7 @@
 package tests
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"testing"
 
@@ -44,9 +45,17 @@ func TestEveryChangeSendsTheSecretsAgain(t *testing.T) {
 			assertRunner(u.t, secret("runner"), exampleToken)
 		}
 		assert.Equal(u.t, "Opaque", secret("more").Type)
+	})
+}
 
-		u.editMain("max_history", `set = [{ name = "cache.pin", value = "1" }]`+"\nmax_history")
-		assert.Contains(u.t, u.tf(1, tool, "plan"), "names a value that is also a secret")
+func TestSetThatWouldBeLostIsRefused(t *testing.T) {
+	onBothWithModule(t, "set = [{ name = var.key, value = var.text }]", func(u *user, tool string, _ func(string) lab.Secret) {
+		u.write("more.tf", "variable key {}\nvariable text { default = 1 }")
+		u.tf(0, tool, "apply", "-var=key=cache.pi")
+		for _, name := range []string{"cache.pin", "cache", "envVars[7].name"} {
+			assert.Contains(u.t, u.tf(1, tool, "plan", "-var=key="+name), "names a value that is also a secret")
+		}
+		assert.Contains(u.t, u.tf(1, tool, "plan", "-var=key=a", "-var=text=ref+sops://secrets.yaml#/cache/pin"), "Move it to values")
 	})
 }
 
@@ -105,6 +114,28 @@ func TestPlanWithoutKey(t *testing.T) {
 		u.tf(0, tool, "apply")
 		assertRunner(u.t, secret("runner"), rotatedToken)
 		assert.Contains(u.t, reviewer.tf(0, tool, "destroy"), "helm_release.this: Destruction complete")
+	})
+}
+
+// In a one-step apply, OpenTofu keeps the entries that the plan got. This chart hashes its secret, so the guard sees no marker.
+func TestKeyThatAppearsAfterThePlan(t *testing.T) {
+	onBothWithModule(t, `plan_without_key = true
+program = abspath("late")`, func(u *user, tool string, secret func(string) lab.Secret) {
+		u.write("late", `#!/bin/sh
+[ "$1" = guard ] && exec tfsecrets guard
+query=$(cat)
+case $query in *'"key_optional":'true* | *'"key_optional":"'true*) unset SOPS_AGE_KEY_FILE ;; esac
+printf %s "$query" | tfsecrets "$@"`)
+		u.write("hashing/Chart.yaml", "{apiVersion: v2, name: hashing, version: 1.0.0}")
+		u.write("hashing/templates/a.yaml",
+			`{apiVersion: v1, kind: Secret, metadata: {name: runner}, stringData: {hash: "{{ sha256sum .Values.runnerRegistrationToken }}"}}`)
+		u.editMain("../../charts/runner", "hashing")
+		if tool == "tofu" {
+			assert.Contains(u.t, u.tf(1, tool, "apply"), "tfsecrets had no key during the plan")
+			u.editMain(`program = abspath("late")`, "")
+		}
+		u.tf(0, tool, "apply")
+		assert.Equal(u.t, fmt.Sprintf("%x", sha256.Sum256([]byte(exampleToken))), string(secret("runner").Data["hash"]))
 	})
 }
 

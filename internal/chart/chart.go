@@ -27,6 +27,7 @@ type Reference struct{ Chart, Repository, Version string }
 // Chart is a chart with its subcharts.
 type Chart struct {
 	files fileSet
+	dir   string // set for a top chart that is a folder
 	meta  metadata
 	offer string
 
@@ -87,7 +88,11 @@ func open(ctx context.Context, location, version string) (*Chart, error) {
 		if err != nil {
 			return nil, err
 		}
-		return assemble(files, &budget, 0)
+		c, err := assemble(files, &budget, 0)
+		if err == nil {
+			c.dir = input.Home(location)
+		}
+		return c, err
 	default:
 		archive, err = input.File(location, input.MaxFile)
 	}

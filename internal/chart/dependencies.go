@@ -24,6 +24,9 @@ type requirement struct {
 	Version string            `json:"version"`
 	Alias   string            `json:"alias"`
 	Imports []json.RawMessage `json:"import-values"`
+
+	Condition string   `json:"condition"`
+	Tags      []string `json:"tags"`
 }
 
 func (r requirement) matches(c *Chart) bool {
@@ -39,6 +42,18 @@ func (r requirement) matches(c *Chart) bool {
 type Dependency struct {
 	Name  string
 	Chart *Chart
+}
+
+// MayBeOff reports whether path, in c's values, leads through a subchart that a condition or a tag can turn off.
+func (c *Chart) MayBeOff(path decrypt.Path) bool {
+	if len(path) == 0 {
+		return false
+	}
+	switched := func(r requirement) bool {
+		return cmp.Or(r.Alias, r.Name) == path[0] && (r.Condition != "" || len(r.Tags) > 0)
+	}
+	below := func(d Dependency) bool { return d.Name == path[0] && d.Chart.MayBeOff(path[1:]) }
+	return slices.ContainsFunc(c.meta.Dependencies, switched) || slices.ContainsFunc(c.dependencies, below)
 }
 
 // Import copies the map at Child, which starts with a subchart's name, to Parent.

@@ -5,6 +5,7 @@ import (
 	"encoding/hex"
 	"fmt"
 	"maps"
+	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -12,6 +13,7 @@ import (
 
 	"tfsecrets/decrypt"
 	"tfsecrets/internal/fault"
+	"tfsecrets/internal/input"
 )
 
 // Member is one file of a chart.
@@ -30,13 +32,23 @@ func (c *Chart) Read(name string) (Member, error) {
 	}
 	read := owner.files[inner]
 	if read == nil {
-		return Member{}, fault.New("the chart has no such file").Hint("%s", c.Offer())
+		return c.readIgnored(name)
 	}
 	data, err := read()
 	if inner != Values {
 		owner = nil
 	}
 	return Member{data, owner}, err
+}
+
+// readIgnored is for a secrets file that lies in the chart's folder, and that .helmignore keeps out of its package.
+func (c *Chart) readIgnored(name string) (Member, error) {
+	full := filepath.Join(c.dir, name)
+	if _, err := os.Stat(full); err != nil || c.dir == "" || !filepath.IsLocal(name) {
+		return Member{}, fault.New("the chart has no such file").Hint("%s", c.Offer())
+	}
+	data, err := input.File(full, input.MaxFile)
+	return Member{Data: data}, err
 }
 
 func (c *Chart) locate(name string) (owner *Chart, inner string, err error) {

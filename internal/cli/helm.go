@@ -35,7 +35,7 @@ key. modules/helm-release does all of this for you, and keeps the secrets out of
 			query.Bool(&r.AllowUnmasked, "allow_unmasked", "also send secrets that the provider cannot mask; this is safe only if the release has a set_wo_revision"),
 			query.Bool(&r.Markers, "markers", "add each secret's marker to the result, so that a later call can take them as planned"),
 			plannedOption(&r.Planned),
-			query.Bool(&r.KeyOptional, "key_optional", "with output = set_wo, return no entries instead of failing when no key opens a file"),
+			query.Bool(&r.KeyOptional, "key_optional", "with output = set_wo, do not fail when no key opens a file; the result is then good for a plan, but cannot be applied"),
 		),
 		timeout: time.Minute,
 		run:     func(ctx context.Context, _ *console) ([]byte, error) { return printed(r.Result(ctx)) },

@@ -80,7 +80,9 @@ func (c *chartTree) chart(dir, name, version string, depth int) (names []string)
 		names = append(names, sub)
 		for range rapid.SampledFrom([]int{1, 1, 1, 0, 2}).Draw(c.t, "requirements") {
 			requirement := fmt.Sprintf("name: %s, version: %q", sub, c.oneOf(subVersion, subVersion, "^"+subVersion, "*", "9.0.0"))
-			if c.chance(70) {
+			if c.chance(15) {
+				requirement += fmt.Sprintf(", alias: off%d, %s", len(requirements), c.oneOf("tags: [extras]", "condition: extras"))
+			} else if c.chance(70) {
 				names = append(names, fmt.Sprint("alias", len(requirements)))
 				requirement += ", alias: " + names[len(names)-1]
 			}
@@ -117,8 +119,20 @@ func helmsValues(dir string, given table) (string, error) {
 		return "", err
 	}
 	values, err := chartutil.CoalesceValues(loaded, given)
+	dropSubchartsThatAreOff(values)
 	text, _ := json.Marshal(values)
 	return string(text), err
+}
+
+// Such a subchart still gets its own secrets, and renders nothing with them.
+func dropSubchartsThatAreOff(values table) {
+	for key, value := range values {
+		if strings.HasPrefix(key, "off") {
+			delete(values, key)
+		} else if inner, ok := value.(table); ok {
+			dropSubchartsThatAreOff(inner)
+		}
+	}
 }
 
 func TestChartsGetWhatHelmWouldGiveThem(t *testing.T) {
@@ -131,6 +145,7 @@ func TestChartsGetWhatHelmWouldGiveThem(t *testing.T) {
 		tree := &chartTree{t: t, root: filepath.Join(scratch, "tree"), key: key}
 		require.NoError(t, os.RemoveAll(tree.root))
 		own := tree.document(2, tree.chart(".", "top", "1.0.0", 2)...)
+		own = "{extras: false, tags: {extras: false}, " + own[1:]
 		given, err := chartutil.ReadValues([]byte(own))
 		require.NoError(t, err)
 		want, err := helmsValues(filepath.Join(tree.root, "plain"), given)
@@ -143,7 +158,7 @@ func TestChartsGetWhatHelmWouldGiveThem(t *testing.T) {
 		request.Source = source.Source{Chart: chart.Reference{Chart: sealed}, ChartDefaults: true, Identity: identity}
 		result, err := request.Result(t.Context())
 		if err != nil {
-			require.Regexp(t, "gives two subcharts the name|uses a subchart twice|is a map in some|import-values merges two maps", fault.Of(err).Cause)
+			require.Regexp(t, "gives two subcharts the name|uses a subchart twice|is a map in some|import-values merges two maps|can turn off", fault.Of(err).Cause)
 			counts["refused"]++
 			return
 		}

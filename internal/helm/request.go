@@ -28,9 +28,13 @@ type Request struct {
 	// Markers adds to the result what Planned takes in a later call.
 	Markers bool
 	Planned map[string]string
-	// KeyOptional gives no entries, in place of an error, if no key opens a file.
+	// KeyOptional gives the entry noKey, in place of an error, if no key opens a file.
 	KeyOptional bool
 }
+
+// noKey has a name that Helm cannot parse. OpenTofu can apply the entries of a plan that was made
+// without the key, and the provider must then fail before it deploys markers as the secrets.
+var noKey = Entry{Name: "tfsecrets had no key during the plan; apply again[]", Type: typeString}
 
 // Result opens the files, and returns what the release takes on the chosen route.
 func (r *Request) Result(ctx context.Context) (query.Result, error) {
@@ -46,17 +50,15 @@ func (r *Request) Result(ctx context.Context) (query.Result, error) {
 			return nil, err
 		}
 	}
-	keyless := route == Sealed
-	if !keyless {
+	keyless := false
+	if route != Sealed {
 		opened, err := in.release(in.loaded.Open(ctx))
 		if keyless = r.KeyOptional && source.OnlyLacksKeys(err); err != nil && !keyless {
 			return nil, err
 		}
 		release = cmp.Or(opened, release)
 	}
-	if release.Route, release.AllowUnmasked = route, r.AllowUnmasked; keyless {
-		release.Route = Sealed
-	}
+	release.Route, release.AllowUnmasked = route, r.AllowUnmasked
 	markers := map[string]string{}
 	if r.Markers || r.Planned != nil {
 		collectMarkers(release.Doc, nil, markers)
@@ -67,6 +69,10 @@ func (r *Request) Result(ctx context.Context) (query.Result, error) {
 	out, err := release.Split()
 	if err != nil {
 		return nil, err
+	}
+	if keyless {
+		// Split has found what could never be sent. Its entries and its warnings about numbers come from empty values.
+		out.Entries, out.Warnings = []Entry{noKey}, release.Warnings
 	}
 	result := query.Result{"warnings": out.WarningsJSON()}
 	if route != Sealed {

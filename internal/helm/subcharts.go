@@ -66,7 +66,7 @@ func (v chartValues) under(values *decrypt.Node, c *chart.Chart) *decrypt.Node {
 // importValues applies import-values, of which the first wins.
 func importValues(c *chart.Chart, merged *decrypt.Node) (*decrypt.Node, error) {
 	const remedy = "keep the chart's values.yaml files plain, and give the secrets in a file of their own"
-	imported := &decrypt.Node{Kind: decrypt.Map}
+	imported, uncertain := &decrypt.Node{Kind: decrypt.Map}, &decrypt.Node{Kind: decrypt.Map}
 	var targets []decrypt.Path
 	for _, i := range c.Imports() {
 		if slices.Contains(i.Child, "global") || c.HasSubchartAt(i.Child) {
@@ -78,6 +78,14 @@ func importValues(c *chart.Chart, merged *decrypt.Node) (*decrypt.Node, error) {
 			continue // Helm only warns
 		}
 		table = Nest(i.Parent, table)
+		// Helm imports nothing from a subchart that is off, and values that we never see can turn it off.
+		if c.MayBeOff(i.Child) {
+			uncertain = decrypt.Merge(table, uncertain)
+		}
+		if hidesSecret(uncertain, table) {
+			return nil, fault.New("where the secrets of %s go depends on import-values from a subchart that a condition or tag can turn off", i.Child.Label()).
+				Hint(remedy)
+		}
 		if joinsTables(table, imported, nil, targets) {
 			return nil, fault.New("import-values merges two maps into one, and Helm then copies the secrets of %s back into the other", i.Child.Label()).
 				Hint("import each map to a key of its own, or " + remedy)
@@ -85,6 +93,20 @@ func importValues(c *chart.Chart, merged *decrypt.Node) (*decrypt.Node, error) {
 		imported, targets = decrypt.Merge(table, imported), append(targets, i.Parent)
 	}
 	return imported, nil
+}
+
+// hidesSecret reports whether over sets a path at which under has a secret.
+func hidesSecret(over, under *decrypt.Node) bool {
+	if over.Kind != decrypt.Map || under.Kind != decrypt.Map {
+		return holdsCiphertext(under)
+	}
+	has := byKey(over)
+	for i, key := range under.Keys {
+		if has[key] != nil && hidesSecret(has[key], under.Items[i]) {
+			return true
+		}
+	}
+	return false
 }
 
 // joinsTables reports whether later adds a secret to a map that an earlier import

@@ -2,10 +2,14 @@ package source
 
 import (
 	"encoding/json"
+	"errors"
+	"io"
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
+	yamlv3 "go.yaml.in/yaml/v3"
 	"sigs.k8s.io/yaml"
 
 	"tfsecrets/decrypt"
@@ -24,6 +28,20 @@ func PlainValues(text []byte) (*decrypt.Node, error) {
 		return nil, fault.Usage("is not a YAML map").Hint(`give the text of a values file, as in file("values.yaml"), not its path`)
 	}
 	return nodeOf(values), nil
+}
+
+// hasLaterDocument reports whether text goes on after the one document that PlainValues reads.
+func hasLaterDocument(text string) bool {
+	decoder := yamlv3.NewDecoder(strings.NewReader(text))
+	for first := true; ; first = false {
+		var doc yamlv3.Node
+		if err := decoder.Decode(&doc); err != nil {
+			return !first && !errors.Is(err, io.EOF)
+		}
+		if !first && doc.Content[0].Tag != "!!null" {
+			return true
+		}
+	}
 }
 
 func nodeOf(v any) *decrypt.Node {

@@ -5,13 +5,16 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"os"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"tfsecrets/decrypt"
 	"tfsecrets/internal/fault"
+	"tfsecrets/internal/input"
 )
 
 // Values are a release's own plain values. A string in them may hold references
@@ -46,6 +49,10 @@ func ParseValues(texts []string) (*Values, error) {
 		doc, err := PlainValues([]byte(text))
 		if err != nil {
 			return nil, fault.In(documentName(i), err)
+		}
+		if hasLaterDocument(text) {
+			return nil, fault.Usage("%s has more YAML after a --- line, which the Helm provider would not read", documentName(i)).
+				Hint("give each part as an element of its own in values")
 		}
 		v.docs = append(v.docs, doc)
 		for path, leaf := range doc.Leaves() {
@@ -175,6 +182,9 @@ func (r *resolver) target(ref reference) (*decrypt.Node, error) {
 		return nil, nil
 	}
 	if r.failed[path] = file.err != nil; file.err != nil {
+		if _, err := os.Stat(input.Home(ref.file)); err != nil && usualStart(ref.file) != ref.file {
+			return nil, fault.New("%s: no such file", fault.Name(usualStart(ref.file))).Hint("check the path. " + endWithPlus)
+		}
 		return nil, file.err
 	}
 	if r.files[path] == nil {
@@ -190,19 +200,27 @@ func (r *resolver) target(ref reference) (*decrypt.Node, error) {
 	}
 	target, err := r.files[path].find(ref.keys.String())
 	if err != nil {
-		return nil, fault.New("nothing is at %s", ref.label()).Hint("%s. Inside a longer string, a reference must end with +", fault.Of(err).Next)
+		return nil, fault.New("nothing is at %s", ref.label()).Hint("%s. "+endWithPlus, fault.Of(err).Next)
 	}
 	return target, nil
 }
 
-// label stops at a quote or a space: after a missing +, the rest is the user's other text.
+const endWithPlus = "Inside a longer string, a reference must end with +"
+
 func (r reference) label() string {
 	if r.wholeFile {
 		return fault.Name(r.file)
 	}
-	keys := strings.Join(r.keys, "/")
-	if at := strings.IndexAny(keys, "\"' @"); at >= 0 {
-		keys = keys[:at+1] + "..."
+	return fault.Name(r.file) + "#/" + fault.Name(usualStart(strings.Join(r.keys, "/")))
+}
+
+// usualStart cuts a path where it stops looking like one. After a missing +, the rest is the user's other text, which may be sensitive.
+func usualStart(path string) string {
+	unusual := func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune(`-_./\~`, r)
 	}
-	return fault.Name(r.file) + "#/" + fault.Name(keys)
+	if at := strings.IndexFunc(path, unusual); at >= 0 {
+		return path[:at] + "..."
+	}
+	return path
 }

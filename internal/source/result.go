@@ -57,7 +57,7 @@ func (s *Source) Decrypt(ctx context.Context, out Output) (query.Result, error) 
 		return nil, err
 	}
 	if out.Form == Sealed || out.Planned != nil {
-		markers, err := s.flatten(doc, Marker)
+		markers, err := s.flatten(doc, out.marker)
 		if err == nil {
 			err = CheckPlanned(out.Planned, markers)
 		}
@@ -83,6 +83,14 @@ func (s *Source) Decrypt(ctx context.Context, out Output) (query.Result, error) 
 		}
 	}
 	return result, err
+}
+
+// marker differs with base64, because whoever takes the value then gets another text.
+func (out Output) marker(n *decrypt.Node) string {
+	if out.Base64 {
+		return Marker(n) + "base64"
+	}
+	return Marker(n)
 }
 
 // checkSurvives refuses what Terraform would alter on the way in.

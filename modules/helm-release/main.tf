@@ -58,6 +58,11 @@ locals {
     wait_for_jobs              = var.wait_for_jobs
   }
 
+  own_entries = flatten([for entries in [var.set, var.set_list, var.set_sensitive] : coalesce(entries, [])])
+
+  # An entry's name up to its first index, since a list that holds a secret is replaced whole.
+  before_index = "^(?:[^\\[\\\\]|\\\\.)*"
+
   files_query = merge(var.options, { file = jsonencode(var.secrets), output = "sealed" })
 }
 
@@ -143,11 +148,18 @@ resource "helm_release" "this" {
 
   lifecycle {
     precondition {
-      condition = length(setintersection(
-        module.secrets.set_wo[*].name,
-        flatten([for entries in [var.set, var.set_list, var.set_sensitive] : coalesce(entries, [])[*].name]),
-      )) == 0
-      error_message = "set, set_list or set_sensitive names a value that is also a secret, and the provider would let the secret win. Remove one of the two. To replace a chart's encrypted default, use values."
+      condition = !anytrue([
+        for pair in setproduct(
+          [for entry in local.own_entries : "${regex(local.before_index, entry.name)}."],
+          [for entry in module.secrets.set_wo : "${regex(local.before_index, entry.name)}."],
+        ) : startswith(pair[0], pair[1]) || startswith(pair[1], pair[0])
+      ])
+      error_message = "set, set_list or set_sensitive names a value that is also a secret, or is in a list with one, and the provider would let the secret win. Remove one of the two. To replace a chart's encrypted default, use values."
+    }
+
+    precondition {
+      condition     = !strcontains(jsonencode(local.own_entries), "ref+sops://")
+      error_message = "set, set_list or set_sensitive holds a ref+sops:// reference, which would be deployed as it is. Move it to values."
     }
   }
 }
