@@ -13,10 +13,11 @@ import (
 	"github.com/getsops/sops/v3/logging"
 
 	"tfsecrets/internal/cli"
+	"tfsecrets/internal/proc"
 )
 
 func main() {
-	ctx, _ := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	ctx, _ := signal.NotifyContext(context.Background(), proc.Heeded(os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)...)
 	// A closed pipe must not end the program before it has removed its plan files.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 

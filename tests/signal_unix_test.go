@@ -76,3 +76,23 @@ func TestBlockedOutputEndsAtTheTimeoutOrASignal(t *testing.T) {
 		require.EqualError(t, cmd.Wait(), "exit status 1")
 	}
 }
+
+func TestSIGTERMEndsRedactWhoseOutputIsBlocked(t *testing.T) {
+	t.Parallel()
+	u := keyHolder(t)
+	u.encrypt("a.yaml", "a: made-up-value\n")
+	reader, writer, err := os.Pipe()
+	require.NoError(t, err)
+	defer reader.Close()
+	// This output is more than one pipe holds and less than two do, so redact is stuck and the command is not.
+	cmd := u.Command("tfsecrets", "redact", "--file", "a.yaml", "--", "sh", "-c", "seq 17000; touch written; exec sleep 600")
+	cmd.Stdout = writer
+	require.NoError(t, cmd.Start())
+	require.NoError(t, writer.Close())
+	require.Eventually(t, func() bool {
+		_, err := os.Stat(filepath.Join(u.Dir, "written"))
+		return err == nil
+	}, time.Minute, 10*time.Millisecond)
+	require.NoError(t, cmd.Process.Signal(syscall.SIGTERM))
+	require.EqualError(t, cmd.Wait(), "exit status 143")
+}

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"net/http"
 	"slices"
 	"strings"
 
@@ -30,12 +31,10 @@ func Search(m *leak.Matcher, data []byte) (map[string]string, error) {
 	switch {
 	case bytes.HasPrefix(data, []byte("PK\x03\x04")):
 		err = s.archive(data)
-	case bytes.HasPrefix(data, []byte("\x1f\x8b")):
-		err = fault.New("is compressed, so no secret could be found in it").Hint("pipe it through `gunzip` into --input -")
 	case len(bytes.TrimSpace(data)) == 0:
 		err = fault.New("is empty, so there is nothing to audit").Hint("check that the command which wrote it has succeeded")
 	default:
-		err = s.text("", input.Text(data))
+		err = s.text("", data)
 	}
 	result := map[string]string{}
 	for name, places := range s.places {
@@ -81,13 +80,18 @@ func (s *search) archive(data []byte) error {
 		if member.Name == "tfplan" {
 			s.record("tfplan: ", content, inPlan)
 		} else if err := s.text(member.Name+": ", content); err != nil {
-			return err
+			return fault.In(fault.Name(s.matcher.Redact(member.Name)), err)
 		}
 	}
 	return nil
 }
 
-func (s *search) text(prefix string, text []byte) error {
+func (s *search) text(prefix string, data []byte) error {
+	if !strings.HasPrefix(http.DetectContentType(data), "text/") {
+		return fault.New("is not text, so a secret in it might not be found").
+			Hint("unpack or decompress it, and audit each file that it holds")
+	}
+	text := input.Text(data)
 	if !bytes.HasPrefix(bytes.TrimSpace(text), []byte("{")) || !json.Valid(text) {
 		s.record(prefix, text, inLines)
 		return nil

@@ -36,6 +36,10 @@ value. The exit status is 3 if any secret was found. The input can be up to 1 Gi
 			if err != nil {
 				return nil, err
 			}
+			if matcher.Empty() {
+				return nil, fault.New("the sops files have no value to look for, so the audit would prove nothing").
+					Hint("check the files, or lower min_length")
+			}
 			found, err := audit.Search(matcher, data)
 			if err != nil {
 				return nil, fault.In("input", err)

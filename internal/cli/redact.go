@@ -72,10 +72,13 @@ func redact(ctx context.Context, con *console, matcher *leak.Matcher, args []str
 		status, err := proc.Filtered{Args: args, In: con.In, Out: con.Out, Err: con.Err, Filter: func(to io.Writer) io.WriteCloser {
 			return matcher.NewRedactor(to)
 		}}.Run()
-		if err == nil && status != exitDone {
-			err = passedStatus(status)
+		if status == exitDone {
+			return err
 		}
-		return err
+		if err != nil {
+			con.warn(fault.Of(err).Cause)
+		}
+		return passedStatus(status)
 	}
 	if isTerminal(con.In) {
 		return query.Missing("a command, or text on standard input,", "write the command after --, or pipe a log in")

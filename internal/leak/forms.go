@@ -11,7 +11,6 @@ import (
 	"unicode"
 	"unicode/utf16"
 
-	"github.com/tidwall/gjson"
 	"go.yaml.in/yaml/v3"
 )
 
@@ -20,8 +19,6 @@ const (
 	escapeDepth = 3
 	// Forms multiply, so a secret over largeSecret bytes gets only one layer of each kind.
 	largeSecret = 8 << 10
-	// minWord is the length from which one word of a secret, as in "Bearer TOKEN", counts by itself.
-	minWord = 16
 )
 
 // forms returns the texts that give away a secret or a part of it.
@@ -33,11 +30,12 @@ func forms(secret string, minLength, base64Depth int) []string {
 	all := escaped(secret, depth)
 	for _, part := range parts(secret) {
 		if len(part) >= minLength {
-			all = append(all, escaped(part, min(depth, 2))...)
+			// YAML indents a secret's lines, and a chart then encodes the whole document.
+			all = append(append(all, escaped(part, min(depth, 2))...), inBase64(part)[:3]...)
 		}
 	}
 	// A file's last line break is often trimmed, and a value is often escaped, before it is encoded.
-	for _, text := range distinct(append(escapedOnce(secret), secret, strings.TrimSpace(secret))) {
+	for _, text := range distinct(append(escaped(secret, 1), strings.TrimSpace(secret))) {
 		all = append(all, inBase64(text)...)
 	}
 	layer := inBase64(secret)
@@ -55,6 +53,9 @@ func forms(secret string, minLength, base64Depth int) []string {
 		if strings.HasPrefix(text, "n") {
 			all = append(all, `\`+text) // after a backslash, the skeleton loses that n
 		}
+		if trimmed := strings.Trim(text, "+-"); trimmed != text {
+			all = append(all, trimmed) // wrapping can leave the first or last character alone, where it looks like a plan's mark
+		}
 	}
 	return distinct(all)
 }
@@ -62,31 +63,6 @@ func forms(secret string, minLength, base64Depth int) []string {
 func distinct(texts []string) []string {
 	slices.Sort(texts)
 	return slices.Compact(texts)
-}
-
-// parts are what tools print of a secret by itself: its lines, its long words, and the strings of a JSON document.
-func parts(secret string) (found []string) {
-	for line := range strings.Lines(secret) {
-		// The first and last lines of a PEM file are the same for everyone.
-		if line = strings.TrimSpace(line); !strings.HasPrefix(line, "-----") || !strings.HasSuffix(line, "-----") {
-			found = append(found, line)
-			found = append(found, slices.DeleteFunc(strings.Fields(line), func(word string) bool { return len(word) < minWord })...)
-		}
-	}
-	if gjson.Valid(secret) {
-		// Terraform shows such a string as jsonencode({ ... }), with its own layout.
-		var walk func(_, value gjson.Result) bool
-		walk = func(_, value gjson.Result) bool {
-			if value.Type == gjson.JSON {
-				value.ForEach(walk)
-			} else if value.Type == gjson.String {
-				found = append(append(found, value.Str), parts(value.Str)...)
-			}
-			return true
-		}
-		walk(gjson.Result{}, gjson.Parse(secret))
-	}
-	return slices.DeleteFunc(distinct(found), func(part string) bool { return part == secret })
 }
 
 // inBase64 returns text in base64 at each of the three offsets, cut to the
@@ -107,7 +83,11 @@ func escaped(text string, depth int) []string {
 	for round := range depth {
 		var next []string
 		for _, inner := range layer {
-			for _, form := range escapedOnce(inner) {
+			forms := quoted(inner)
+			if round < max(1, depth-1) { // nobody puts text into a URL after that much quoting, and it would multiply the forms
+				forms = append(forms, inURL(inner)...)
+			}
+			for _, form := range forms {
 				key := form
 				if round > 0 {
 					key = skeletonOf(form) // most forms of this depth differ only in their backslashes
@@ -117,7 +97,7 @@ func escaped(text string, depth int) []string {
 				}
 			}
 		}
-		// What is URL-encoded has nothing left that quoting would change.
+		// What is URL-encoded has nothing left to escape.
 		all, layer = append(all, next...), slices.DeleteFunc(slices.Clone(next), isURLSafe)
 	}
 	return all
@@ -139,23 +119,42 @@ var (
 	forHCL = strings.NewReplacer("${", "$${", "%{", "%%{")
 )
 
-func escapedOnce(text string) []string {
+func inURL(text string) []string {
 	query := url.QueryEscape(text)
 	if query == text {
-		return nil // it has only letters, digits and - _ . ~
+		return nil
 	}
-	unquote := func(quoted string) string { return quoted[1 : len(quoted)-1] }
+	return distinct([]string{
+		query, strings.ReplaceAll(query, "+", "%20"), asJavaScript.Replace(query), asPython.Replace(query), asDotNet(query),
+		url.PathEscape(text), (&url.URL{Path: text}).EscapedPath(), url.User(text).String(),
+	})
+}
+
+// asDotNet writes the digits after each % in lower case.
+func asDotNet(query string) string {
+	out := []byte(query)
+	for i, c := range out {
+		if c == '%' {
+			copy(out[i+1:], strings.ToLower(query[i+1:i+3]))
+		}
+	}
+	return string(out)
+}
+
+func quoted(text string) []string {
+	if isURLSafe(text) {
+		return nil
+	}
+	unquote := func(s string) string { return s[1 : len(s)-1] }
 	all := []string{
 		unquote(inGoJSON(text, true)), unquote(inGoJSON(text, false)),
 		inJSON(text, unicode.MaxRune), inJSON(text, unicode.MaxASCII), inJSON(text, '~'),
 		unquote(strconv.Quote(text)), forHCL.Replace(text), forSet.Replace(text),
 		strings.ReplaceAll(text, "'", "''"), strings.ReplaceAll(text, "'", `'\''`), // YAML's and the shell's single quotes
-		query, strings.ReplaceAll(query, "+", "%20"), asJavaScript.Replace(query), asPython.Replace(query),
-		url.PathEscape(text), url.User(text).String(),
 	}
 	if strings.ContainsFunc(text, func(r rune) bool { return r > '~' || r < ' ' && r != '\n' }) {
-		if quoted, err := yaml.Marshal(&yaml.Node{Kind: yaml.ScalarNode, Style: yaml.DoubleQuotedStyle, Value: text}); err == nil {
-			all = append(all, unquote(strings.TrimSpace(string(quoted))))
+		if scalar, err := yaml.Marshal(&yaml.Node{Kind: yaml.ScalarNode, Style: yaml.DoubleQuotedStyle, Value: text}); err == nil {
+			all = append(all, unquote(strings.TrimSpace(string(scalar))))
 		}
 	}
 	return distinct(all)

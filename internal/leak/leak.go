@@ -45,7 +45,7 @@ type Matcher struct {
 type pattern struct {
 	skeleton string
 	names    []string // several keys can have one value
-	// spaced and escaped say that the form has white space, and that it starts with a backslash.
+	// spaced and escaped say that the form may have white space, and that it starts with a backslash.
 	spaced, escaped bool
 }
 
@@ -68,9 +68,11 @@ func newMatcher(secrets []Secret, minLength, base64Depth int) *Matcher {
 			m.TooShort = append(m.TooShort, secret.Name)
 			continue
 		}
+		// YAML takes these for line breaks, and indents what follows them.
+		indented := strings.ContainsAny(secret.Text, "\u0085\u2028\u2029")
 		for _, form := range forms(secret.Text, minLength, base64Depth) {
 			if m.longEnough(form) {
-				addPatterns(found, secret.Name, form)
+				addPatterns(found, secret.Name, form, indented || strings.ContainsAny(form, " \t"))
 			}
 		}
 	}
@@ -103,7 +105,7 @@ func (m *Matcher) longEnough(text string) bool {
 	return utf8.RuneCountInString(text) >= m.minLength && 2*len(skeletonOf(text)) >= m.minLength
 }
 
-func addPatterns(found map[string]*pattern, name, form string) {
+func addPatterns(found map[string]*pattern, name, form string, spaced bool) {
 	skeleton := skeletonOf(form)
 	// The pieces overlap, so that their matches join up.
 	for start := 0; start == 0 || start+1 < len(skeleton); start += pieceLength - 1 {
@@ -113,11 +115,14 @@ func addPatterns(found map[string]*pattern, name, form string) {
 		if len(p.names) == 0 || p.names[len(p.names)-1] != name {
 			p.names = append(p.names, name)
 		}
-		p.spaced = p.spaced || strings.ContainsAny(form, " \t")
+		p.spaced = p.spaced || spaced
 		p.escaped = p.escaped || start == 0 && form[0] == '\\'
 		found[piece] = p
 	}
 }
+
+// Empty reports whether there is no secret to look for.
+func (m *Matcher) Empty() bool { return m.anchors == nil }
 
 // In reports whether text holds one of the secrets.
 func (m *Matcher) In(text string) bool {
@@ -140,7 +145,7 @@ type scanned struct {
 
 // scan uses s as its work space.
 func (m *Matcher) scan(text []byte, s *skeleton) scanned {
-	if m.anchors == nil {
+	if m.Empty() {
 		return scanned{undecided: len(text)}
 	}
 	s.reduce(text)

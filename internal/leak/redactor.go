@@ -54,7 +54,7 @@ func (r *Redactor) Write(data []byte) (int, error) {
 
 	if r.written < len(r.held) && found.startLength <= min(maxShown, r.matcher.minLength-1) {
 		pause := pauseInWord
-		if found.startLength > 0 && bytes.ContainsAny(r.held[int(r.work.offsets[len(r.work.offsets)-1])+1-keep:], " \r\n") {
+		if found.startLength > 0 && bytes.ContainsAny(r.held[max(0, int(r.work.offsets[len(r.work.offsets)-1])+1-keep):], " \r\n") {
 			pause = pauseAfterWord
 		}
 		writes := r.writes

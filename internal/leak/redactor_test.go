@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/base64"
 	"io"
+	"regexp"
 	"strings"
 	"sync"
 	"testing"
@@ -27,6 +28,11 @@ var matcher = leak.NewMatcher([]leak.Secret{
 	{"key", pemKey},
 	{"header", "Bearer made-up-token-0123456789"},
 	{"docker", `{"auths":{"r":{"password":"made-up-inner"}}}`},
+	{"phrase", "correct horse battery staple and a few more"},
+	{"path", "made/up+pass word="},
+	{"separator", "first\u2028later"},
+	{"number", "123456789012"},
+	{"google", "{\n  \"type\": \"service_account\",\n  \"project_id\": \"some-project\",\n  \"private_key_id\": \"made-up-id\"\n}"},
 	{"quote", `"starts with a quote`},
 }, 8)
 
@@ -46,14 +52,41 @@ func TestRedact(t *testing.T) {
 		`password = "made-up-inner"`:     `password = "[redacted docker]"`,
 		`{"a":"\"starts with a quote"}`:  `{"a":"[redacted quote]"}`,
 
-		"+ -----BEGIN PRIVATE KEY-----\n+ MIIEfirstlineofthekey\n+ secondlineofthekey==\n": "+ -----BEGIN PRIVATE KEY-----\n" +
-			"+ [redacted key]\n+ [redacted key]\n",
+		"/made/up+pass%20word=":    "/[redacted path]",
+		"made%2fup%2bpass+word%3d": "[redacted path]",
+		"'first\u2028    later'":   "'[redacted separator]'",
+		"1.23456789012e+11":        "[redacted number]",
+
+		`"type": "service_account", some-project made-up-id`: `"type": "service_account", some-project [redacted google]`,
+
+		"+ correct horse battery staple and a few\n\x1b[32m+\x1b[0m more": "+ [redacted phrase]",
+		"a: correct horse battery\na: staple and a few more":              "a: [redacted phrase]\na: [redacted phrase]",
+
+		"+ -----BEGIN PRIVATE KEY-----\n+ MIIEfirstlineofthekey\n+ secondlineofthekey==\n+ -----END PRIVATE KEY-----\n": "+ [redacted key]\n",
+		"a: -----BEGIN PRIVATE KEY-----\na: MIIEfirstlineofthekey\na: secondlineofthekey==\n": "a: -----BEGIN PRIVATE KEY-----\n" +
+			"a: [redacted key]\na: [redacted key]\n",
 	} {
 		assert.Equal(t, want, matcher.Redact(text))
 	}
 	assert.True(t, matcher.In(b64(`{"auth":"`+b64("user:notfound")+`"}`)))
 	assert.Equal(t, []string{"short"}, matcher.TooShort)
 	assert.Equal(t, "a", leak.NewMatcher(nil, 8).Redact("a"))
+}
+
+// Charts do this with toYaml and b64enc. The indentation changes the base64 of the whole.
+func TestSecretsInEncodedYAML(t *testing.T) {
+	for _, shift := range []string{"", "a", "aa"} {
+		document := shift + "key: |\n  " + strings.ReplaceAll(pemKey, "\n", "\n  ") + "\nfolded: correct horse battery\n  staple and a few more\n"
+		visible := ""
+		for _, piece := range regexp.MustCompile(`\[redacted \w+\]`).Split(matcher.Redact(base64.StdEncoding.EncodeToString([]byte(document))), -1) {
+			for skip := range min(4, len(piece)) {
+				decoded, _ := base64.RawStdEncoding.DecodeString(piece[skip:])
+				visible += string(decoded) + "\n"
+			}
+		}
+		assert.Contains(t, visible, "folded:")
+		assert.NotRegexp(t, "MII|first|second|thekey|corr|horse|batt|stap|few|more", visible)
+	}
 }
 
 // screen is what a redactor's timer and the test share.
@@ -100,10 +133,10 @@ func TestPauses(t *testing.T) {
 }
 
 func TestEndlessFillerIsNotHeldBack(t *testing.T) {
-	for _, filler := range []string{" ", `\`} {
+	for start, filler := range map[string]string{"value:0123": " ", "value:01234": `\`, "v": " "} {
 		out := &screen{}
 		r := matcher.NewRedactor(out)
-		_, _ = io.WriteString(r, "value:0123")
+		_, _ = io.WriteString(r, start)
 		for range 64 {
 			_, _ = io.WriteString(r, strings.Repeat(filler, 32<<10))
 		}

@@ -3,6 +3,7 @@ package leak
 import (
 	"bytes"
 	"slices"
+	"strings"
 )
 
 const (
@@ -13,7 +14,7 @@ const (
 )
 
 // skeleton is a text without what wrapping and escaping add to it: white space,
-// gutters, colour codes, backslashes, and the n of an escaped line break.
+// gutters, a plan's + and - marks, colour codes, backslashes, and the n of an escaped line break.
 type skeleton struct {
 	bytes   []byte
 	folded  []byte  // bytes, as the automaton reads them
@@ -26,7 +27,7 @@ var mayBeFiller = [256]bool{' ': true, '\t': true, '\r': true, '\n': true, '\\':
 
 func skeletonOf(text string) string {
 	var s skeleton
-	s.reduce([]byte(text))
+	s.reduce([]byte(" " + text)) // a + or - that stands alone at the start is a mark too
 	return string(s.bytes)
 }
 
@@ -36,6 +37,11 @@ func (s *skeleton) reduce(text []byte) {
 	for i := 0; i < len(text); {
 		if mayBeFiller[text[i]] {
 			length, unfinished := filler(text[i:])
+			if length > 0 && !unfinished {
+				var mark int
+				mark, unfinished = planMark(text[i+length:])
+				length += mark
+			}
 			if unfinished {
 				s.unfinished = i
 			}
@@ -65,6 +71,21 @@ func filler(text []byte) (length int, unfinished bool) {
 		return 0, false
 	}
 	return 1, false
+}
+
+// planMark is filler for a + or - that stands alone. It is given the text after other filler.
+func planMark(text []byte) (length int, unfinished bool) {
+	if len(text) == 0 || text[0] != '+' && text[0] != '-' {
+		return 0, false
+	}
+	rest := bytes.TrimLeft(text[1:], `\`)
+	if len(rest) == 0 {
+		return len(text), true
+	}
+	if isEscapedBreak := rest[0] == 'n' && len(rest) < len(text)-1; isEscapedBreak || strings.IndexByte(" \r\n\x1b", rest[0]) >= 0 {
+		return 1, false
+	}
+	return 0, false
 }
 
 // colourCode is filler for a code such as ESC[1;31m.

@@ -6,9 +6,11 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
-	"sync"
 	"sync/atomic"
+	"syscall"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"tfsecrets/internal/fault"
 	"tfsecrets/internal/input"
@@ -26,6 +28,7 @@ type Filtered struct {
 }
 
 // Run passes signals on to the command, waits for it however long it takes, and returns its exit status.
+// It returns an error beside that status if the command's output was lost.
 func (f Filtered) Run() (status int, err error) {
 	cmd := exec.Command(f.Args[0], f.Args[1:]...)
 	cmd.Stdin, cmd.SysProcAttr = f.In, noTerminal()
@@ -44,27 +47,23 @@ func (f Filtered) Run() (status int, err error) {
 	cmd.Stdout, cmd.Stderr = writers[0], writers[len(writers)-1]
 
 	signals := make(chan os.Signal, 8)
-	signal.Notify(signals, passedOn...)
+	signal.Notify(signals, Heeded(passedOn...)...)
 	defer signal.Stop(signals)
 	if err := cmd.Start(); err != nil {
 		return 0, startError(f.Args[0], err)
 	}
-	var copying sync.WaitGroup
+	var copying errgroup.Group
 	var ended atomic.Bool
 	for i, target := range targets {
 		_ = writers[i].Close() // the command has its own copy
-		copying.Go(func() {
-			// If the target is closed, closing our end tells the command, just as it would be told without us.
-			defer readers[i].Close()
-			filter := f.Filter(target)
-			defer filter.Close()
-			_, _ = io.Copy(filter, untilSilent{readers[i], &ended})
-		})
+		copying.Go(func() error { return f.copy(target, untilSilent{readers[i], &ended}) })
 	}
+	toldToEnd := false
 	for exited := when(func() { _ = cmd.Wait() }); !ended.Load(); {
 		select {
 		case s := <-signals:
 			_ = passOn(cmd.Process, s) // it fails only if the command has just ended
+			toldToEnd = toldToEnd || s != os.Interrupt
 		case <-exited:
 			ended.Store(true)
 		}
@@ -72,12 +71,37 @@ func (f Filtered) Run() (status int, err error) {
 	for _, r := range readers {
 		_ = r.SetReadDeadline(time.Now().Add(lingering)) // without deadlines, as on Windows, we wait for the pipe to close
 	}
-	// The last output follows a Ctrl-C, so only a further signal ends the wait for a reader that is stuck.
-	select {
-	case <-when(copying.Wait):
-	case <-signals:
+	// After Ctrl-C, a person may still be reading the last output in a pager, so only a further signal ends that wait.
+	var giveUp <-chan time.Time
+	if toldToEnd {
+		giveUp = time.After(2 * lingering)
 	}
-	return exitStatus(cmd.ProcessState), nil
+	select {
+	case <-when(func() { _ = copying.Wait() }):
+		err = copying.Wait()
+	case <-signals:
+	case <-giveUp:
+	}
+	return exitStatus(cmd.ProcessState), err
+}
+
+// copy filters one stream. Closing the pipe can kill the command, so it does that early only if
+// the target's reader has gone, which would kill the command without us too.
+func (f Filtered) copy(target *os.File, from untilSilent) error {
+	defer from.pipe.Close()
+	err := f.filter(target, from)
+	if err == nil || errors.Is(err, syscall.EPIPE) {
+		return nil
+	}
+	_, _ = io.Copy(io.Discard, from)
+	return fault.New("the rest of the command's output was lost: %s", input.Reason(err)).Hint("check where the output goes, and that its disk has room")
+}
+
+func (f Filtered) filter(target io.Writer, from io.Reader) (err error) {
+	defer fault.Recover(&err)
+	filter := f.Filter(target)
+	_, _ = io.Copy(filter, from) // Close reports a failed write, and a read fails only when the pipe stays silent
+	return filter.Close()
 }
 
 // when returns a channel that is closed when wait has returned.

@@ -3,7 +3,11 @@ package proc
 
 import (
 	"context"
+	"os"
 	"os/exec"
+	"os/signal"
+	"slices"
+	"syscall"
 	"time"
 )
 
@@ -23,6 +27,11 @@ func Graceful(ctx context.Context, grace time.Duration, name string, args ...str
 	cmd.Cancel = func() error { return interrupt(cmd.Process) }
 	cmd.WaitDelay = grace
 	return cmd
+}
+
+// Heeded returns the signals without SIGHUP if that is ignored, as under nohup. Listening for it would undo that.
+func Heeded(signals ...os.Signal) []os.Signal {
+	return slices.DeleteFunc(slices.Clone(signals), func(s os.Signal) bool { return s == syscall.SIGHUP && signal.Ignored(s) })
 }
 
 func detached(ctx context.Context, name string, args []string) *exec.Cmd {

@@ -51,8 +51,8 @@ func (s *Source) narrow(doc *decrypt.Node) (*decrypt.Node, error) {
 		value, err := find(s.Pick[name])
 		if err != nil {
 			failures = append(failures, fault.In("pick "+fault.Name(name), err))
-		} else if err := spend(&budget, value, len(name)); err != nil {
-			return nil, err
+		} else if !spend(&budget, value, len(name)) {
+			return nil, errResult
 		}
 		picked.Add(name, value)
 	}

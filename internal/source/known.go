@@ -3,7 +3,6 @@ package source
 import (
 	"bytes"
 	"context"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -70,33 +69,54 @@ func (k *Known) Secrets(ctx context.Context) ([]leak.Secret, error) {
 // downloads are folders that hold other people's files, or copies of the user's.
 var downloads = []string{".git", ".terraform", ".terragrunt-cache", "node_modules"}
 
-func sopsFilesIn(dir string) (paths []string, err error) {
-	dir = input.Home(dir)
-	err = fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil {
-			return fault.New("cannot list %s: %s", fault.Name(name), input.Reason(err)).Hint("check that it is a folder, and its permissions")
-		}
-		if entry.IsDir() && slices.Contains(downloads, entry.Name()) {
-			return fs.SkipDir
-		}
-		path := filepath.Join(dir, name)
-		if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > input.MaxFile {
-			return nil //nolint:nilerr // a broken link is no sops file
-		}
-		data, err := input.File(path, input.MaxFile)
-		if isSopsFile(data) {
-			paths = append(paths, path)
-		}
-		return fault.In(fault.Name(name), err)
-	})
+func sopsFilesIn(dir string) ([]string, error) {
+	paths, err := sopsFilesBelow(input.Home(dir), map[string]bool{})
 	if err == nil && paths == nil {
 		err = fault.New("has no sops file, so nothing would be looked for").Hint("check the path")
 	}
 	return paths, err
 }
 
-// isSopsFile leaves out JSON that only quotes a sops file, as a state file or a JSON log can.
-func isSopsFile(data []byte) bool {
+// sopsFilesBelow follows links, since environments often share a folder that way. seen keeps it from going in circles.
+func sopsFilesBelow(dir string, seen map[string]bool) (paths []string, err error) {
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return nil, fault.New("cannot list %s: %s", fault.Name(dir), input.Reason(err)).Hint("check that it is a folder, and its permissions")
+	}
+	resolved, _ := filepath.Abs(dir)
+	if resolved, _ = filepath.EvalSymlinks(resolved); seen[resolved] {
+		return nil, nil
+	}
+	seen[resolved] = true
+	for _, entry := range entries {
+		path := filepath.Join(dir, entry.Name())
+		switch info, err := os.Stat(path); {
+		case err != nil: // a broken link
+		case info.IsDir() && !slices.Contains(downloads, entry.Name()):
+			below, err := sopsFilesBelow(path, seen)
+			if err != nil {
+				return nil, err
+			}
+			paths = append(paths, below...)
+		case info.Mode().IsRegular() && info.Size() <= input.MaxFile:
+			data, err := input.File(path, input.MaxFile)
+			if err != nil {
+				return nil, fault.In(fault.Name(path), err)
+			}
+			if isSopsFile(path, data) {
+				paths = append(paths, path)
+			}
+		}
+	}
+	return paths, nil
+}
+
+// isSopsFile leaves out what only quotes a sops file, as a state file or a log can.
+// It keeps a damaged one, so that the call fails and its secrets are not missed.
+func isSopsFile(path string, data []byte) bool {
 	text := bytes.TrimSpace(input.Text(data))
-	return decrypt.LooksEncrypted(data) && (text[0] != '{' || gjson.GetBytes(text, "sops").Exists())
+	if bytes.HasPrefix(text, []byte("<<<<<<<")) {
+		_, text, _ = bytes.Cut(text, []byte("\n")) // a merge conflict
+	}
+	return filepath.Ext(path) != ".log" && decrypt.LooksEncrypted(text) && (text[0] != '{' || gjson.GetBytes(text, "sops").Exists())
 }

@@ -25,23 +25,25 @@ var (
 // CheckSize refuses a document whose result would be too large.
 func CheckSize(doc *decrypt.Node) error {
 	budget := maxResult
-	return spend(&budget, doc, 0)
+	if !spend(&budget, doc, 0) {
+		return errResult
+	}
+	return nil
 }
 
-// spend takes n's part of a result off budget. It stops as soon as that is used up.
-func spend(budget *int, n *decrypt.Node, pathLength int) error {
+// spend takes n's part of a result off budget. It returns false as soon as that is used up.
+func spend(budget *int, n *decrypt.Node, pathLength int) bool {
 	if len(n.Items) == 0 {
 		*budget -= pathLength + len(n.Text) + perValue
 	}
-	for i := 0; i < len(n.Items) && *budget >= 0; i++ {
+	for i, item := range n.Items {
 		segment := len("0.")
 		if n.Kind == decrypt.Map {
 			segment = len(n.Keys[i]) + len(".")
 		}
-		_ = spend(budget, n.Items[i], pathLength+segment) // budget tells
+		if !spend(budget, item, pathLength+segment) {
+			return false
+		}
 	}
-	if *budget < 0 {
-		return errResult
-	}
-	return nil
+	return *budget >= 0
 }

@@ -156,7 +156,7 @@ func (r *resolver) substitute(text string, references []reference) (*decrypt.Nod
 		switch {
 		case target == nil:
 			return nil, err
-		case spend(&r.budget, target, 0) != nil:
+		case !spend(&r.budget, target, 0):
 			return nil, nil // Resolve reports it once
 		case ref.start == 0 && ref.end == len(text):
 			return target, nil
