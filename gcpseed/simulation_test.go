@@ -214,7 +214,11 @@ func (s *schedule) play(withPushers bool) {
 	}
 	for name, r := range s.runs {
 		start := s.within(400*time.Millisecond) + s.within(1)*s.within(1)*s.within(30*time.Second)
-		s.actors.Go(func() { time.Sleep(start); s.act(name, r) })
+		s.actors.Go(func() {
+			time.Sleep(start)
+			s.act(name, r)
+			time.Sleep(time.Nanosecond) // lets a killed run's last request join the actors before they are all done
+		})
 	}
 	for range s.within(2) {
 		start := s.within(1500 * time.Millisecond)
