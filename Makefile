@@ -20,7 +20,7 @@ demo: tools
 
 # Go's test cache cannot see the sources of the binary that the tests build. Vet is part of lint.
 test: tools
-	go test -count=1 -vet=off -parallel 4 -timeout 30m ./...
+	GOGC=400 go test -count=1 -vet=off -parallel 4 -timeout 30m ./...
 	@scripts/tools.sh missing
 
 lint: tools

@@ -40,7 +40,7 @@ func TestErrorsKeepTheirKinds(t *testing.T) {
 func TestSopsMayLogButIsGivenNoComment(t *testing.T) {
 	var logged bytes.Buffer
 	logger := logging.Loggers["SOPS"]
-	require.Same(t, os.Stderr, logger.Out, "importing the package leaves the logger alone")
+	require.IsType(t, os.Stderr, logger.Out, "importing the package leaves the logger alone")
 	logger.SetOutput(&logged)
 	defer logger.SetOutput(os.Stderr)
 

@@ -31,7 +31,10 @@ var (
 
 func TestMain(m *testing.M) {
 	var err error
-	if theLab, err = lab.New(); err != nil {
+	if theLab, err = lab.New(); err == nil {
+		err = theLab.Hurry()
+	}
+	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}
