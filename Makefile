@@ -19,8 +19,9 @@ demo: tools
 	@go run ./tests/demo
 
 # Go's test cache cannot see the sources of the binary that the tests build. Vet is part of lint.
+# ./tests takes longest and often waits, so it starts first, and the other packages fill its gaps.
 test: tools
-	GOGC=400 go test -count=1 -vet=off -parallel 4 -timeout 30m ./...
+	GOGC=400 go test -count=1 -vet=off -parallel 6 -timeout 30m ./tests ./...
 	@scripts/tools.sh missing
 
 lint: tools
