@@ -131,14 +131,14 @@ func TestRedactLetsAPersonApprove(t *testing.T) {
 	})
 }
 
-// awaitText reads until text has appeared, and returns what it has read.
-func awaitText(t *testing.T, r io.Reader, text string) (shown string) {
+// awaitText reads until text has appeared.
+func awaitText(t *testing.T, r io.Reader, text string) {
 	t.Helper()
+	shown := ""
 	for one := make([]byte, 1); !strings.HasSuffix(shown, text); shown += string(one) {
 		_, err := io.ReadFull(r, one)
 		require.NoError(t, err, shown)
 	}
-	return shown
 }
 
 func TestAuditBoundsWhatAPlanUnpacksTo(t *testing.T) {

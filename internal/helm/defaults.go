@@ -83,7 +83,7 @@ func (r *Release) findDefaults(top *chart.Chart, decrypted map[*chart.Chart][]*d
 				origins[value] = origin{chart: owner, position: len(origins), first: i == 0}
 			})
 		}
-		docs[owner] = decrypt.Merge(append(slices.Clone(roots), Nest(decrypt.Path{"sops"}, metadata))...)
+		docs[owner] = decrypt.Merge(append(slices.Clone(roots), nest(decrypt.Path{"sops"}, metadata))...)
 	}
 	if _, err := docs.prepare(top); err != nil {
 		return nil, err
@@ -98,7 +98,7 @@ func (r *Release) findDefaults(top *chart.Chart, decrypted map[*chart.Chart][]*d
 	var found []placed
 	eachValue(docs.under(above, top), nil, func(path decrypt.Path, value *decrypt.Node) {
 		if from, ok := origins[value]; ok {
-			found = append(found, placed{from, Nest(path, value)})
+			found = append(found, placed{from, nest(path, value)})
 		}
 	})
 	// The entries keep the file's order, so that a plan shows no change where there is none.

@@ -187,8 +187,8 @@ func FuzzEntry(f *testing.F) {
 	f.Add("a.b", `{x,y\`)
 	f.Add("k[0]=", "null")
 	f.Fuzz(func(t *testing.T, key, text string) {
-		secret := Nest(decrypt.Path{key}, &decrypt.Node{Kind: decrypt.String, Text: text, Ciphertext: "x"})
-		doc := Nest(decrypt.Path{"m"}, secret)
+		secret := nest(decrypt.Path{key}, &decrypt.Node{Kind: decrypt.String, Text: text, Ciphertext: "x"})
+		doc := nest(decrypt.Path{"m"}, secret)
 		doc.Add("l", &decrypt.Node{Kind: decrypt.List, Items: []*decrypt.Node{secret, {Kind: decrypt.Bool, Text: "true"}}})
 		out, err := Release{Route: SetSensitive, Doc: doc, AllowUnmasked: true}.Split()
 		if err != nil {
@@ -207,13 +207,13 @@ func FuzzEntry(f *testing.F) {
 
 func TestLimitsAreTheParsers(t *testing.T) {
 	secret := &decrypt.Node{Kind: decrypt.String, Text: "x", Ciphertext: "x"}
-	deep := func(dots int) *decrypt.Node { return Nest(slices.Repeat(decrypt.Path{"a"}, dots+1), secret) }
+	deep := func(dots int) *decrypt.Node { return nest(slices.Repeat(decrypt.Path{"a"}, dots+1), secret) }
 	out, err := Release{Route: SetSensitive, Doc: deep(maxDots)}.Split()
 	require.NoError(t, err)
 	received(t, out, 2, table{})
 	assert.Equal(t, []int{maxDots, maxIndex}, []int{helm3.MaxNestedNameLevel, helm3.MaxIndex})
 
-	long := Nest(decrypt.Path{"l"}, &decrypt.Node{Kind: decrypt.List, Items: slices.Repeat([]*decrypt.Node{secret}, maxIndex+2)})
+	long := nest(decrypt.Path{"l"}, &decrypt.Node{Kind: decrypt.List, Items: slices.Repeat([]*decrypt.Node{secret}, maxIndex+2)})
 	for _, doc := range []*decrypt.Node{deep(maxDots + 1), long} {
 		_, err = Release{Route: SetSensitive, Doc: doc}.Split()
 		require.ErrorContains(t, err, "past Helm's limits")

@@ -174,7 +174,7 @@ func (in inputs) release(opened *source.Opened, openErr error) (*Release, error)
 		return nil, err
 	}
 	if len(opened.Files) > 0 {
-		files = Nest(in.prefix, files)
+		files = nest(in.prefix, files)
 	}
 	if files.Kind != decrypt.Map {
 		return nil, fault.New("Helm values are a map, but this document is a single value or a list").

@@ -58,7 +58,7 @@ func (v chartValues) under(values *decrypt.Node, c *chart.Chart) *decrypt.Node {
 	has := byKey(layers[0])
 	dependencies, _ := c.Dependencies() // prepare has dealt with the error
 	for _, d := range dependencies {
-		layers = append(layers, Nest(decrypt.Path{d.Name}, v.under(cmp.Or(has[d.Name], &decrypt.Node{Kind: decrypt.Map}), d.Chart)))
+		layers = append(layers, nest(decrypt.Path{d.Name}, v.under(cmp.Or(has[d.Name], &decrypt.Node{Kind: decrypt.Map}), d.Chart)))
 	}
 	return decrypt.Merge(layers...)
 }
@@ -77,7 +77,7 @@ func importValues(c *chart.Chart, merged *decrypt.Node) (*decrypt.Node, error) {
 		if table == nil || table.Kind != decrypt.Map {
 			continue // Helm only warns
 		}
-		table = Nest(i.Parent, table)
+		table = nest(i.Parent, table)
 		// Helm imports nothing from a subchart that is off, and values that we never see can turn it off.
 		if c.MayBeOff(i.Child) {
 			uncertain = decrypt.Merge(table, uncertain)

@@ -7,8 +7,8 @@ import (
 	"tfsecrets/internal/source"
 )
 
-// Nest places n under path.
-func Nest(path decrypt.Path, n *decrypt.Node) *decrypt.Node {
+// nest places n under path.
+func nest(path decrypt.Path, n *decrypt.Node) *decrypt.Node {
 	for _, key := range slices.Backward(path) {
 		n = &decrypt.Node{Kind: decrypt.Map, Keys: []string{key}, Items: []*decrypt.Node{n}}
 	}
