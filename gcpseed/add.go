@@ -21,7 +21,7 @@ type unansweredAdd struct {
 // addOwn adds the job's payload, and creates the secret if need be.
 func (w *writer) addOwn(ctx context.Context) result {
 	if w.job.kind != placeholderValue {
-		w.announceValue()
+		w.setPending()
 	}
 	if w.seen.meta != nil {
 		return w.claimAndAdd(ctx, w.job.payload)
@@ -37,8 +37,8 @@ func (w *writer) addOwn(ctx context.Context) result {
 	return w.claimAndAdd(ctx, w.job.payload)
 }
 
-// announceValue describes the real value that is about to be added, for our claim.
-func (w *writer) announceValue() {
+// setPending describes the real value that is about to be added, for our claim.
+func (w *writer) setPending() {
 	if w.job.overwrite && w.seen.state() == Unknown {
 		w.inheritedDoubt = true
 		return
@@ -47,7 +47,8 @@ func (w *writer) announceValue() {
 	w.pending = pending{
 		Next: w.seen.latest.number + 1, Marker: w.job.marker, Generated: w.job.kind == generatedValue, Overwrite: w.job.overwrite,
 	}
-	// An interrupted run's add may have been applied, and be hidden by a list that lags.
+	// If an interrupted run expected the same number for another value, its add may have been applied
+	// and be hidden by a list that lags. A run that may not read cannot rule that out, so it records it.
 	foreign := w.seen.record.Claim.Owner != w.owner && !w.attempted && (earlier.Marker == "" || earlier.Marker != w.job.marker)
 	w.pending.Shared = earlier.Next == w.pending.Next && (earlier.Shared || foreign && w.seen.mayNotRead)
 }
@@ -120,7 +121,7 @@ func (w *writer) add(ctx context.Context, payload []byte) result {
 	var r result
 	switch {
 	case isOwn && (added.number == expected || w.job.overwrite):
-		r = w.finishOwn(steady) // the number proves that nobody got in first
+		r = w.finishOwn(steady) // nobody got in first, or an overwrite may cover them
 	case w.unclaimed:
 		r = lookAgain // what got in may be the placeholder of a seeder that is still at work
 	default:

@@ -32,10 +32,13 @@
 //	another run's claim is live        wait                                          writer.go
 //	our add got no answer              wait until it appears or can no longer land   add.go
 //	the job is an overwrite            skip the next three rows                      writer.go
-//	a dry run finds a recorded doubt   report it                                     writer.go
+//	the job is a dry run               report a recorded doubt, if there is one;     writer.go
+//	                                   otherwise skip the next two rows
 //	a version is unsettled, and we     put the newest value that a person added      settle.go
 //	may read payloads                  back on top if it is covered, and end the
-//	                                   claim; fail if it is not clear which that is
+//	                                   claim; fail if it is not clear which that
+//	                                   is; if that value is disabled, disable the
+//	                                   placeholder too, and fail
 //	a version is unsettled, and we     report any doubt and leave it on record;      settle.go
 //	may not                            disable this run's placeholder if it covers
 //	nothing is to be added             kept or unchanged                             seed.go,
@@ -45,15 +48,16 @@
 //	                                   it and end the claim
 //
 // A version covers another if it was added just after it, unintentionally, so
-// that the other is no longer served.
+// that the other is no longer served. A doubt is a note in the annotation that
+// says that a version may cover a person's. It stays until a run mends that.
 //
 // A version is unsettled when our own add did not get the next number or got no
-// answer, or when an earlier run left a claim or a doubt behind. The claim says
-// enough for any later run to settle it. For placeholders it has their digests.
+// answer, or when an earlier run left a claim or a doubt behind. The claim lets
+// a later run find that add among the versions. For placeholders it has their digests.
 // For a real value it has the expected version number and the caller's marker,
 // but nothing that is derived from the value.
 //
 // There are two shortcuts. A seeder that creates the secret writes its claim in
 // the same request, and adds without reading again. A push without Sync that may
-// not write the annotation adds without a claim.
+// not write the annotation, or does not know its format, adds without a claim.
 package gcpseed

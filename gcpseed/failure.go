@@ -45,7 +45,7 @@ func (c *Client) classify(err error, permission string) *fault.Error {
 	if !ok {
 		kind, why := errNoAnswer, fault.Network(err)
 		if op, ok := errors.AsType[*net.OpError](err); ok && op.Op == "dial" {
-			kind = errServerError
+			kind = errServerError // unlike a request that got no answer, this one cannot land later
 		}
 		if why == "" {
 			why = "the answer was cut short"

@@ -36,10 +36,10 @@ func (w *writer) readHistory(ctx context.Context) (*history, error) {
 			return nil, err
 		}
 		for n := w.seen.latest.number; n >= p.Next; n-- {
-			switch isReal, err := h.isOriginal(ctx, n); {
+			switch original, err := h.isOriginal(ctx, n); {
 			case err != nil:
 				return nil, err
-			case !isReal:
+			case !original:
 			case n == p.Version, sent != nil && bytes.Equal(h.payloads[n], sent):
 				p.Version = max(p.Version, n)
 			default:
@@ -56,7 +56,7 @@ func (w *writer) readHistory(ctx context.Context) (*history, error) {
 		return h, nil
 	}
 	for h.rightful = w.seen.latest.number; h.rightful > 0; h.rightful-- {
-		if isReal, err := h.isOriginal(ctx, h.rightful); isReal || err != nil {
+		if original, err := h.isOriginal(ctx, h.rightful); original || err != nil {
 			return h, err
 		}
 	}

@@ -21,7 +21,8 @@ type PushOptions struct {
 	// Overwrite adds a version even where the latest is another real value.
 	Overwrite bool
 	DryRun    bool
-	// Sync also replaces a value that an earlier push added.
+	// Sync also replaces a value that an earlier push added. If it finds its own
+	// value there already, that version counts as pushed, whoever added it.
 	Sync bool
 	// MustExist makes a missing secret an error. Otherwise it is created as Spec
 	// describes; nil means the defaults.

@@ -153,7 +153,7 @@ func (r record) atLeast(latest version) version {
 	return latest
 }
 
-// digest is stored only for placeholders, whose 128 random bits it cannot give away.
+// digest is stored only for placeholders, whose 130 random bits it cannot give away.
 func digest(payload []byte) string {
 	sum := sha256.Sum256(payload)
 	return hex.EncodeToString(sum[:16])

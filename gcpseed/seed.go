@@ -71,8 +71,9 @@ func fill(template string) []byte {
 	return []byte(strings.ReplaceAll(template, "{random}", rand.Text()))
 }
 
-// Seed gives a placeholder to each secret that has never had a version. A
-// missing secret is first created as its entry describes; nil means the defaults.
+// Seed gives a placeholder to each secret that has never had a version, or a
+// generated value where opts.Rules asks for one. A missing secret is first created
+// as its entry describes; nil means the defaults.
 // The result covers the secrets that succeeded, also when there is an error.
 func (c *Client) Seed(ctx context.Context, secrets map[string]*pb.Secret, opts SeedOptions) (map[string]Outcome, error) {
 	if err := opts.Check(); err != nil {

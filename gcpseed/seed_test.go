@@ -65,7 +65,8 @@ func TestSeedInARace(t *testing.T) {
 			cloud.SetState(id, 1, pb.SecretVersion_DISABLED)
 			return deliver(), nil
 		})))
-		require.Error(t, err)
+		require.ErrorContains(t, err, "their value, in version 1, is disabled or destroyed")
+		assert.NotContains(t, err.Error(), "intact")
 		assert.Empty(t, cloud.Served(id))
 	})
 	inBubble(t, "sees through a list that lags", func(t *testing.T, cloud *localgcp.Cloud) {

@@ -30,23 +30,28 @@ func (w *writer) settle(ctx context.Context) result {
 	case h.unclear:
 		return failed(w.doubtError())
 	case h.payloads[top.number] == nil && (h.rightful == 0 || h.rightful == top.number):
+		// The latest version is not served, and it covers no real value.
 		if w.job.kind == pushedValue {
 			return w.decide(ctx)
 		}
 		return failed(w.unusableError("disabled or destroyed"))
 	case h.rightful == 0:
+		// There are only placeholders, so the latest one is recorded as such.
 		found.placeholder = placeholder{Version: top.number, Created: top.created}
 	case rightful == nil && h.isPlaceholder(top.number):
-		// Whoever disabled that value meant nothing to be served.
-		return failed(w.withdraw(ctx, top))
+		// The covered value is disabled or destroyed. Whoever did that meant nothing to be served.
+		return failed(w.coversUnusableError(top.number, w.withdraw(ctx, top), h.rightful))
 	case rightful != nil && !bytes.Equal(rightful, h.payloads[top.number]):
+		// A real value is covered, so a copy of it goes on top.
 		w.seen.copied, w.unsettledFrom = union(w.seen.copied, []int64{h.rightful}), h.rightful
 		return w.claimAndAdd(ctx, rightful)
 	case h.rightful == w.pending.Version && !w.pending.Generated:
+		// The pending push arrived, and its value is the right one to serve.
 		found.pushed = pushed{Version: top.number, Created: top.created, Marker: w.pending.Marker}
 	}
 	if h.rightful > 0 && !bytes.Equal(h.payloads[top.number], w.job.payload) {
-		if w.yielded = true; h.rightful < top.number && w.attempted {
+		w.yielded = true
+		if h.rightful < top.number && w.attempted {
 			w.api.notify(": someone added a real value at the same time, so that value was added again to make it the latest")
 		}
 	}
@@ -64,7 +69,7 @@ func (w *writer) settleWithoutReading(ctx context.Context) result {
 	r, latest := w.seen.record, w.seen.latest
 	switch {
 	case w.own.number > 0 && w.job.kind == placeholderValue:
-		return failed(w.withdraw(ctx, w.own))
+		return failed(w.placeholderCoversError(w.own.number, w.withdraw(ctx, w.own)))
 	case w.own.number > 0 && w.own.number == w.pending.Next+1 && r.Placeholder.Version == w.pending.Next && !r.Placeholder.Covers:
 		return w.finishOwn(ctx) // only a seeder got in first
 	case w.own.number > 0:
@@ -87,11 +92,11 @@ func (w *writer) settleWithoutReading(ctx context.Context) result {
 func (w *writer) sentPlaceholder() bool { return w.attempted && w.job.kind == placeholderValue }
 
 // withdraw disables our placeholder, so that a service fails to start rather than use it.
-func (w *writer) withdraw(ctx context.Context, ours version) error {
+func (w *writer) withdraw(ctx context.Context, ours version) (disabled bool) {
 	disableErr := w.api.disable(ctx, ours.number)
 	// If this fails the claim stays, and the next run reports the doubt.
 	_ = w.seen.endClaim(ctx, finding{placeholder: placeholder{Version: ours.number, Created: ours.created, Covers: true}})
-	return w.placeholderCoversError(ours.number, disableErr == nil)
+	return disableErr == nil
 }
 
 // doubtError reports a version that may lie over a real value, when this run cannot mend that.
@@ -113,13 +118,22 @@ func (w *writer) doubtError() error {
 		Hint("run seed with secretmanager.versions.access, which repairs this; or add the real value again after %s", settled)
 }
 
-func (w *writer) placeholderCoversError(ours int64, disabled bool) error {
-	state := "is still being served, since it could not be disabled (secretmanager.versions.disable)"
+func placeholderFate(disabled bool) string {
 	if disabled {
-		state = "has been disabled"
+		return "has been disabled"
 	}
+	return "is still being served, since it could not be disabled (secretmanager.versions.disable)"
+}
+
+func (w *writer) coversUnusableError(ours int64, disabled bool, theirs int64) error {
+	return fault.New("someone added a value just before the placeholder, version %d, which %s; "+
+		"their value, in version %d, is disabled or destroyed, so it was not added again", ours, placeholderFate(disabled), theirs).
+		Hint("add the right value with `%s`", w.api.addCommand())
+}
+
+func (w *writer) placeholderCoversError(ours int64, disabled bool) error {
 	return fault.New("someone added a value just before the placeholder, version %d, which %s; the value in version %d is intact",
-		ours, state, ours-1).
+		ours, placeholderFate(disabled), ours-1).
 		Hint("add the real value again with `%s`, or run seed with secretmanager.versions.access, which does that for you", w.api.addCommand())
 }
 

@@ -36,7 +36,7 @@ type view struct {
 }
 
 // look reads the versions before the secret: a claim is written before its
-// version is added, so this order cannot show the version without the claim.
+// version is added, so in this order only a read that lags can show the version without the claim.
 func (v *view) look(ctx context.Context) error {
 	listed, err := v.api.versions(ctx, func(newest version) bool {
 		v.noteVersion(newest)
