@@ -12,6 +12,7 @@ import (
 	"unicode/utf16"
 
 	"go.yaml.in/yaml/v3"
+	"golang.org/x/text/unicode/norm"
 )
 
 const (
@@ -56,6 +57,10 @@ func forms(secret string, minLength, base64Depth int) []string {
 		if trimmed := strings.Trim(text, "+-"); trimmed != text {
 			all = append(all, trimmed) // wrapping can leave the first or last character alone, where it looks like a plan's mark
 		}
+	}
+	// Terraform joins each letter with its accent, in every string that it handles.
+	if joined := norm.NFC.String(secret); joined != secret {
+		all = append(all, forms(joined, minLength, base64Depth)...)
 	}
 	return distinct(all)
 }

@@ -32,6 +32,7 @@ var matcher = leak.NewMatcher([]leak.Secret{
 	{"path", "made/up+pass word="},
 	{"separator", "first\u2028later"},
 	{"number", "123456789012"},
+	{"accent", "cafe\u0301-au-lait"},
 	{"google", "{\n  \"type\": \"service_account\",\n  \"project_id\": \"some-project\",\n  \"private_key_id\": \"made-up-id\"\n}"},
 	{"quote", `"starts with a quote`},
 }, 8)
@@ -56,6 +57,7 @@ func TestRedact(t *testing.T) {
 		"made%2fup%2bpass+word%3d": "[redacted path]",
 		"'first\u2028    later'":   "'[redacted separator]'",
 		"1.23456789012e+11":        "[redacted number]",
+		"caf\u00e9-au-lait":        "[redacted accent]",
 
 		`"type": "service_account", some-project made-up-id`: `"type": "service_account", some-project [redacted google]`,
 
