@@ -34,6 +34,9 @@ func (w *writer) addOwn(ctx context.Context) result {
 	if created, err := w.seen.create(ctx, w.job.spec, claim); !created {
 		return lookAgain.unless(err)
 	}
+	if w.job.kind == pushedValue {
+		w.api.notify(" did not exist, so it was created") // its id may be a mistyped key
+	}
 	return w.claimAndAdd(ctx, w.job.payload)
 }
 

@@ -111,7 +111,7 @@ func (w *writer) decidePush(ctx context.Context) result {
 		return failed(fault.New("Secret Manager's answer was lost, so it is not known whether the new version %d is the value that was sent", listed.number).
 			Hint("push again with overwrite, or with secretmanager.versions.access so that it can compare"))
 	case !fills && !syncs && !w.job.overwrite:
-		w.api.notify(" is kept: " + w.whyKept() + "; give overwrite to add the value anyway")
+		w.api.notify(" is kept: " + w.whyKept())
 		return done(Kept)
 	case w.job.sync && seen.record.unreadable:
 		return failed(errUnreadable)
@@ -142,19 +142,20 @@ func (w *writer) alreadyThere(ctx context.Context) result {
 }
 
 func (w *writer) whyKept() string {
+	const overwrite = "; give overwrite to add the value anyway"
 	switch w.seen.state() {
 	case Disabled, Destroyed:
-		return "its latest version is " + string(w.seen.state()) + ", so nothing can read it"
+		return "its latest version is " + string(w.seen.state()) + ", so nothing can read it" + overwrite
 	case Unknown:
-		return "its latest version may be a real value or a placeholder"
+		return "its latest version may be a real value or a placeholder" + overwrite
 	case Placeholder:
-		return "its placeholder may hide a real value in an earlier version"
+		return "its placeholder may hide a real value in an earlier version" + overwrite
 	}
 	switch {
 	case w.job.sync:
-		return "it has a real value that was not added by push, as far as its record shows"
+		return "it has a real value that was not added by push, as far as its record shows" + overwrite
 	case w.seen.record.isPushed(w.seen.latest):
-		return "it has a value from an earlier push, which sync would replace"
+		return "it has a value from an earlier push; give sync to replace it"
 	}
-	return "it has a real value"
+	return "it has a real value" + overwrite
 }

@@ -200,7 +200,7 @@ data "google_secret_manager_secret_version" "a" {
 }`)
 	u.write("vars.tfvars", `id = "a"`)
 	const address = "google_secret_manager_secret.a"
-	assert.Contains(t, u.fails("bootstrap"), `give "id" with var or var_file`)
+	assert.Contains(t, u.fails("bootstrap"), `give "id" with --var or --var-file`)
 	assert.Equal(t, map[string]string{address: "would-import"}, u.result("bootstrap", "--var-file", "vars.tfvars", "--dry-run"))
 	assert.Zero(t, writes(cloud))
 

@@ -47,6 +47,9 @@ func TestOneApplyTakesAFileToTheService(t *testing.T) {
 		versions["api-key"] = "3"
 		assert.Equal(t, versions, cloud.ServiceSecrets("app"))
 
+		u.run("sops", "set", "secrets.yaml", `["webhook_token"]`, `"made-up-mistyped"`)
+		assert.Contains(t, u.tf(0, tool, "plan"), "it has the key webhook_token")
+
 		assert.Contains(t, u.tf(1, tool, "destroy"), "prevent_destroy")
 		for _, payload := range []string{exampleMarker, cloud.Served("session-key"), cloud.Served("webhook-token")} {
 			assertHides(t, "state", u.read("terraform.tfstate")+u.read("terraform.tfstate.backup"), payload)

@@ -45,6 +45,8 @@ func ParseValues(texts []string) (*Values, error) {
 	}
 	ours := regexp.MustCompile(`(?:secret)?ref\+sops://([^+\r\n]*)\+?`)
 	anyScheme := regexp.MustCompile(`ref\+([a-z0-9]+)://`)
+	// Passed on as text, a mistyped reference would be deployed as the password.
+	mistyped := regexp.MustCompile(`(?i)\bref\+sops?[:/]`)
 	for i, text := range texts {
 		doc, err := PlainValues([]byte(text))
 		if err != nil {
@@ -58,6 +60,10 @@ func ParseValues(texts []string) (*Values, error) {
 		for path, leaf := range doc.Leaves() {
 			if slices.ContainsFunc(path, ours.MatchString) {
 				return nil, fault.New("%s: a key in %s is a reference", documentName(i), path.Label()).Hint("a reference can only be a value")
+			}
+			if mistyped.MatchString(ours.ReplaceAllString(leaf.Text, "")) {
+				return nil, fault.New("%s: %s holds a mistyped reference", documentName(i), path.Label()).
+					Hint("write it as ref+sops://FILE#/KEY, in lower case and with both slashes")
 			}
 			for _, at := range ours.FindAllStringSubmatchIndex(leaf.Text, -1) {
 				r := parseReference(leaf.Text[at[2]:at[3]])

@@ -10,6 +10,7 @@ import (
 	"tfsecrets/gcpseed"
 	"tfsecrets/internal/fault"
 	"tfsecrets/internal/query"
+	"tfsecrets/internal/tftext"
 )
 
 // Secrets says which of a document's values go to Secret Manager. Its top-level keys are the ids.
@@ -69,10 +70,13 @@ func (s *Source) Markers(ctx context.Context, want Secrets) (query.Result, error
 	if err != nil {
 		return nil, err
 	}
-	nodes, _, err := opened.byID(want)
+	nodes, keys, err := opened.byID(want)
 	markers := query.Result{}
 	for id, node := range nodes {
 		markers[id] = Marker(node)
+	}
+	if warnings := lookalikes(want.Only, keys); warnings != nil {
+		markers["tfsecrets.warnings"] = tftext.JSON(warnings) // no id has a dot
 	}
 	return markers, err
 }

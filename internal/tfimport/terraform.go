@@ -111,7 +111,7 @@ func headlines(stdout, stderr string) string {
 			place = " (" + file.Str + " line " + d.Get("range.start.line").Raw + ")"
 		}
 		if name := unset.FindStringSubmatch(d.Get("detail").Str); name != nil {
-			place += ": give " + name[1] + " with var or var_file"
+			place += ": give " + name[1] + " with --var or --var-file"
 		}
 		if d.Get("severity").Str == "error" {
 			add(d.Get("summary").Str, place)

@@ -11,6 +11,8 @@ locals {
 
   # For each id, a digest of its value's ciphertext, or "" if the file does not have it.
   markers = { for id in var.secrets : id => local.has_file ? lookup(data.external.markers[0].result, id, "") : "" }
+
+  warnings = jsondecode(local.has_file ? lookup(data.external.markers[0].result, "tfsecrets.warnings", "[]") : "[]")
 }
 
 # This needs no key and no Google credentials, and writes nothing.
@@ -19,6 +21,14 @@ data "external" "markers" {
 
   program = concat(local.program, ["push"])
   query   = merge(local.file_query, { secret = jsonencode(var.secrets), output = "sealed" })
+}
+
+# The data source shows nothing of a call that succeeds.
+check "warnings" {
+  assert {
+    condition     = length(local.warnings) == 0
+    error_message = join("\n", local.warnings)
+  }
 }
 
 # A resource of its own: a provisioner that failed inside the secret would
