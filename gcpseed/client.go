@@ -66,14 +66,16 @@ func (c *Client) Close() error { return c.api.Close() }
 var errRegional = fault.Usage("that is the name of a regional secret, and regional secrets are not supported").
 	Hint("to keep a secret in one region, create an ordinary secret with replica, which Cloud Run can use too")
 
+// idPattern is compiled on first use, since every plan pays for start-up.
+var idPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z0-9_-]+$`) })
+
 // CheckIDs refuses each id that Secret Manager would.
 func CheckIDs(ids ...string) error {
-	valid := regexp.MustCompile(`^[A-Za-z0-9_-]+$`)
 	var problems []error
 	for _, id := range ids {
 		if strings.Contains(id, "/locations/") {
 			problems = append(problems, errRegional)
-		} else if len(id) > 255 || !valid.MatchString(id) {
+		} else if len(id) > 255 || !idPattern().MatchString(id) {
 			shown := fault.Identifier(id)
 			if shown != fault.Hidden && shown != id {
 				shown += "=..." // what follows is likely to be a value

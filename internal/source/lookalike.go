@@ -13,15 +13,10 @@ import (
 // lookalikes warns of each unused key that is nearly the id of a secret for which the file has no value.
 // That secret would get a placeholder in silence. Names that differ in a digit or in a replaced letter
 // are left alone, since key-1 and key-2, or key-a and key-b, are usually both meant.
-func lookalikes(ids, keys []string) (warnings []string) {
-	unused := map[string]bool{}
-	for _, key := range keys {
-		unused[key] = true
-	}
+func lookalikes(ids, keys []string, used map[string]*decrypt.Node) (warnings []string) {
 	whole, shortened := map[string]string{}, map[string]string{} // the ids without a value, by their spellings
 	for _, id := range ids {
-		if unused[id] {
-			unused[id] = false
+		if used[id] != nil {
 			continue
 		}
 		whole[folded(id)] = id
@@ -30,7 +25,7 @@ func lookalikes(ids, keys []string) (warnings []string) {
 		}
 	}
 	for _, key := range keys {
-		if !unused[key] || gcpseed.CheckIDs(key) != nil {
+		if used[key] != nil || gcpseed.CheckIDs(key) != nil {
 			continue
 		}
 		near := []string{whole[folded(key)], shortened[folded(key)]}

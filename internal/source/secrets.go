@@ -75,7 +75,7 @@ func (s *Source) Markers(ctx context.Context, want Secrets) (query.Result, error
 	for id, node := range nodes {
 		markers[id] = Marker(node)
 	}
-	if warnings := lookalikes(want.Only, keys); warnings != nil {
+	if warnings := lookalikes(want.Only, keys, nodes); warnings != nil {
 		markers["tfsecrets.warnings"] = tftext.JSON(warnings) // no id has a dot
 	}
 	return markers, err
