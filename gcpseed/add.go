@@ -51,7 +51,7 @@ func (w *writer) setPending() {
 		Next: w.seen.latest.number + 1, Marker: w.job.marker, Generated: w.job.kind == generatedValue, Overwrite: w.job.overwrite,
 	}
 	// If an interrupted run expected the same number for another value, its add may have been applied
-	// and be hidden by a list that lags. A run that may not read cannot rule that out, so it records it.
+	// and be hidden by a list that lags. A run that may not read cannot rule that out, so it sets Shared.
 	foreign := w.seen.record.Claim.Owner != w.owner && !w.attempted && (earlier.Marker == "" || earlier.Marker != w.job.marker)
 	w.pending.Shared = earlier.Next == w.pending.Next && (earlier.Shared || foreign && w.seen.mayNotRead)
 }
@@ -124,7 +124,7 @@ func (w *writer) add(ctx context.Context, payload []byte) result {
 	var r result
 	switch {
 	case isOwn && (added.number == expected || w.job.overwrite):
-		r = w.finishOwn(steady) // nobody got in first, or an overwrite may cover them
+		r = w.finishOwn(steady) // either nobody got in first, or this overwrite is allowed to cover their value
 	case w.unclaimed:
 		r = lookAgain // what got in may be the placeholder of a seeder that is still at work
 	default:
